@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.21)
+project(SmemGuard VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Verifies, rewrites and bounds-checks CUDA shared memory")
+
+option(SMEMGUARD_WERROR "Treat compiler warnings as errors" OFF)
+option(SMEMGUARD_BUILD_TESTS "Set up the test suites" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/FindToolchain.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(lib)
+if(SMEMGUARD_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,35 @@
+//===- Target.h - What NVPTX and each architecture allow --------*- C++ -*-===//
+
+#ifndef SMEMGUARD_SUPPORT_TARGET_H
+#define SMEMGUARD_SUPPORT_TARGET_H
+
+#include "llvm/ADT/StringRef.h"
+#include <cstdint>
+
+namespace llvm {
+class Function;
+class Module;
+} // namespace llvm
+
+namespace smemguard {
+
+/// What a block gets, static plus dynamic, without cudaFuncSetAttribute.
+constexpr uint64_t DefaultBlockBytes = 48 * 1024;
+/// The most that any known architecture gives a block.
+constexpr uint64_t LargestBlockBytes = 227 * 1024;
+
+struct Architecture {
+  llvm::StringRef Name; ///< "sm_90a"; empty if the IR does not say.
+  unsigned Version;     ///< 90; 0 if the IR does not say.
+  uint64_t StaticLimit; ///< What ptxas accepts.
+  uint64_t OptInLimit;  ///< Static plus dynamic, after the opt-in.
+};
+
+Architecture architectureOf(const llvm::Function &F);
+
+bool isDeviceModule(const llvm::Module &M);
+bool isKernel(const llvm::Function &F);
+
+} // namespace smemguard
+
+#endif

@@ -1,0 +1,65 @@
+//===- FaultReporter.h - The call that a failed check makes -----*- C++ -*-===//
+
+#ifndef SMEMGUARD_TRANSFORMS_FAULTREPORTER_H
+#define SMEMGUARD_TRANSFORMS_FAULTREPORTER_H
+
+#include "smemguard/Analysis/Accesses.h"
+#include "smemguard/Analysis/SharedVariables.h"
+#include "llvm/IR/IRBuilder.h"
+#include <memory>
+
+namespace smemguard {
+
+/// One access under a check.
+struct FaultSite {
+  SourceChain Where;
+  AccessKind Kind;
+  llvm::StringRef Name;
+  int64_t Delta;  ///< Its distance from Fault::Offset.
+  uint64_t Bytes; ///< 0 if the size is Fault::Bytes.
+  llvm::Align Alignment;
+};
+
+/// What a failed check knows. The runtime works out which site is at fault.
+struct Fault {
+  enum Kind {
+    /// Sites, in program order, are held to the bounds of Variable.
+    Bounds,
+    /// The origin is lost: Offset and Limit are relative to all that the block
+    /// owns, and Variable is null.
+    Block,
+    /// A subscript left its row or member: Offset is the index, Limit the
+    /// number of elements, and there is one site, whose Bytes is the size of an
+    /// element. Address is null.
+    Subobject,
+  };
+  Kind K;
+  llvm::ArrayRef<FaultSite> Sites;
+  llvm::Value *Variable = nullptr; ///< i32: a SharedVariable::Id.
+  llvm::Value *Offset = nullptr;   ///< i64, signed.
+  llvm::Value *Limit = nullptr;    ///< i32: the bytes in the variable.
+  llvm::Value *Bytes = nullptr;    ///< i64; null if all sizes are fixed.
+  /// i32: the shared-window address that Offset stands for.
+  llvm::Value *Address = nullptr;
+  /// Whether the thread goes on afterwards.
+  bool Recover = false;
+};
+
+class FaultReporter {
+public:
+  FaultReporter(llvm::Module &M, const SharedVariables &Vars);
+  ~FaultReporter();
+
+  /// Emits one call, which does not return unless F.Recover is set.
+  void emit(llvm::IRBuilderBase &B, const Fault &F);
+  /// Writes the tables and links the device runtime, if anything was emitted.
+  void finish();
+
+private:
+  struct Tables;
+  std::unique_ptr<Tables> T;
+};
+
+} // namespace smemguard
+
+#endif

@@ -1,0 +1,44 @@
+//===- Steps.h - The steps that the passes are made of ----------*- C++ -*-===//
+//
+// Each step is idempotent, leaves alone a module that is not its business, and
+// returns whether it changed anything.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SMEMGUARD_TRANSFORMS_STEPS_H
+#define SMEMGUARD_TRANSFORMS_STEPS_H
+
+#include "smemguard/Support/Options.h"
+#include "llvm/IR/PassManager.h"
+
+namespace smemguard {
+
+/// Turns the frontend's annotation into Unit.h flags and Declarations.
+bool importFacts(llvm::Module &M);
+
+/// Reports mistakes in declarations, accesses and launches. Changes nothing.
+void verifyShared(llvm::Module &M, const Options &Opts);
+
+/// Makes one symbol of the unsized externs that a kernel reaches, and applies
+/// -smemguard-sized-extern=static. Must precede optimisation.
+bool mergeDynamicExterns(llvm::Module &M, const Options &Opts);
+
+/// Gives each sized extern its place in dynamic shared memory.
+bool placeSizedExterns(llvm::Module &M, const Options &Opts);
+
+/// Routes the launches of a host module through the host runtime.
+bool adaptLaunches(llvm::Module &M, const Options &Opts);
+
+/// Keeps the optimiser from hiding faults or their lines, until
+/// releaseAccesses() is run.
+bool protectAccesses(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
+                     const Options &Opts);
+bool releaseAccesses(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
+
+/// Proves or checks every access.
+bool insertChecks(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
+                  const Options &Opts);
+
+} // namespace smemguard
+
+#endif

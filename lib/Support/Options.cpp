@@ -1,0 +1,128 @@
+//===- Options.cpp - What the user asked for ------------------------------===//
+
+#include "smemguard/Support/Options.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+static cl::OptionCategory Category("SmemGuard options");
+
+static cl::opt<BoundsMode>
+    BoundsFlag("smemguard-bounds", cl::cat(Category), cl::ValueOptional,
+               cl::desc("Check shared-memory accesses at run time"),
+               cl::init(BoundsMode::Off),
+               cl::values(clEnumValN(BoundsMode::On, "", "against each array"),
+                          clEnumValN(BoundsMode::Strict, "strict",
+                                     "also against members and rows"),
+                          clEnumValN(BoundsMode::Off, "off", "not at all")));
+
+static cl::opt<bool>
+    RecoverFlag("smemguard-recover", cl::cat(Category),
+                cl::desc("Skip a bad access and go on; implies bounds checks"));
+
+static cl::opt<SizedExternMode> SizedExternFlag(
+    "smemguard-sized-extern", cl::cat(Category),
+    cl::desc("What a sized extern __shared__ variable becomes"),
+    cl::init(SizedExternMode::Default),
+    cl::values(clEnumValN(SizedExternMode::Dynamic, "dynamic",
+                          "a place of its own in dynamic shared memory"),
+               clEnumValN(SizedExternMode::Static, "static",
+                          "a static variable, as under nvcc"),
+               clEnumValN(SizedExternMode::Keep, "keep",
+                          "a reference to another unit's definition")));
+
+static cl::list<std::string> IgnoreListFlag(
+    "smemguard-ignorelist", cl::cat(Category), cl::value_desc("file"),
+    cl::desc("Leave what this special-case list names unchecked"));
+
+static cl::list<std::string> DisableFlag("smemguard-disable", cl::cat(Category),
+                                         cl::CommaSeparated,
+                                         cl::value_desc("check,..."),
+                                         cl::desc("Turn these checks off"));
+
+static cl::list<std::string> ErrorFlag("smemguard-error", cl::cat(Category),
+                                       cl::CommaSeparated,
+                                       cl::value_desc("check,..."),
+                                       cl::desc("Make these checks errors"));
+
+/// Reads \p Text as the flag \p Flag would.
+template <typename T>
+static bool parseAs(cl::opt<T> &Flag, StringRef Text, T &Value) {
+  auto &Parser = Flag.getParser();
+  return Parser.findOption(Text) != Parser.getNumOptions() &&
+         !Parser.parse(Flag, Flag.ArgStr, Text, Value);
+}
+
+template <typename T> static StringRef spell(cl::opt<T> &Flag, T Value) {
+  auto &Parser = Flag.getParser();
+  for (unsigned I = 0; I != Parser.getNumOptions(); ++I)
+    if (T Parsed{};
+        parseAs(Flag, Parser.getOption(I), Parsed) && Parsed == Value)
+      return Parser.getOption(I);
+  llvm_unreachable("a value that no flag spells");
+}
+
+static Options withImplied(Options Opts) {
+  if (Opts.Recover && !Opts.checksBounds())
+    Opts.Bounds = BoundsMode::On;
+  return Opts;
+}
+
+Options Options::fromCommandLine() {
+  return withImplied({BoundsFlag, RecoverFlag, SizedExternFlag, IgnoreListFlag,
+                      DisableFlag, ErrorFlag});
+}
+
+Expected<Options> Options::parse(StringRef Parameters) {
+  Options Opts = fromCommandLine();
+  SmallVector<StringRef> Items;
+  Parameters.split(Items, ';', -1, /*KeepEmpty=*/false);
+  for (StringRef Item : Items) {
+    auto [Name, Value] = Item.split('=');
+    bool Valid = !Value.empty();
+    if (Name == "bounds")
+      Valid = parseAs(BoundsFlag, Value, Opts.Bounds);
+    else if (Item == "strict")
+      Valid = parseAs(BoundsFlag, Item, Opts.Bounds);
+    else if (Item == "recover")
+      Valid = Opts.Recover = true;
+    else if (Name == "sized-extern")
+      Valid = parseAs(SizedExternFlag, Value, Opts.SizedExtern);
+    else if (Name == "ignorelist")
+      Opts.IgnoreLists.emplace_back(Value);
+    else if (Name == "disable")
+      Opts.Disabled.emplace_back(Value);
+    else if (Name == "error")
+      Opts.Errors.emplace_back(Value);
+    else
+      Valid = false;
+    if (!Valid)
+      return createStringError(
+          "invalid smemguard pass parameter '" + Item +
+          "'; expected bounds[=strict], recover, "
+          "sized-extern=dynamic|static|keep, ignorelist=FILE, disable=CHECK or "
+          "error=CHECK");
+  }
+  return withImplied(std::move(Opts));
+}
+
+void Options::print(raw_ostream &OS) const {
+  SmallVector<std::string> Items;
+  if (checksBounds())
+    Items.push_back(Bounds == BoundsMode::Strict ? "bounds=strict" : "bounds");
+  if (Recover)
+    Items.push_back("recover");
+  if (SizedExtern != SizedExternMode::Default)
+    Items.push_back(
+        ("sized-extern=" + spell(SizedExternFlag, SizedExtern)).str());
+  for (const std::string &File : IgnoreLists)
+    Items.push_back("ignorelist=" + File);
+  for (const std::string &Check : Disabled)
+    Items.push_back("disable=" + Check);
+  for (const std::string &Check : Errors)
+    Items.push_back("error=" + Check);
+  if (!Items.empty())
+    OS << '<' << join(Items, ";") << '>';
+}

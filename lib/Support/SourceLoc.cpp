@@ -1,0 +1,51 @@
+//===- SourceLoc.cpp - Places and names in the user's source --------------===//
+
+#include "smemguard/Support/SourceLoc.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+std::string SourceLoc::str() const {
+  std::string Text = File;
+  if (Line)
+    Text += ":" + std::to_string(Line);
+  if (Line && Column)
+    Text += ":" + std::to_string(Column);
+  return Text;
+}
+
+SourceLoc smemguard::locate(const DILocation &Loc) {
+  return {Loc.getFilename().str(), Loc.getLine(), Loc.getColumn()};
+}
+
+SourceLoc smemguard::locate(const Function &F) {
+  if (const DISubprogram *SP = F.getSubprogram())
+    return {SP->getFilename().str(), SP->getLine()};
+  return {F.getParent()->getSourceFileName()};
+}
+
+SourceLoc smemguard::locate(const Instruction &I) {
+  const DILocation *Loc = I.getDebugLoc();
+  return Loc && Loc->getLine() ? locate(*Loc) : locate(*I.getFunction());
+}
+
+std::string smemguard::sourceName(const Function &F) {
+  return demangle(F.getName().split(".smemguard").first);
+}
+
+SourceChain smemguard::inliningChain(const Instruction &I) {
+  SourceChain Chain;
+  const DILocation *Loc = I.getDebugLoc();
+  for (; Loc && Loc->getInlinedAt(); Loc = Loc->getInlinedAt()) {
+    const DISubprogram *SP = Loc->getScope()->getSubprogram();
+    StringRef Linkage = SP->getLinkageName();
+    Chain.push_back({locate(*Loc), Linkage.empty() ? SP->getName().str()
+                                                   : demangle(Linkage)});
+  }
+  const Function &F = *I.getFunction();
+  Chain.push_back({Loc ? locate(*Loc) : locate(F), sourceName(F)});
+  return Chain;
+}

@@ -1,0 +1,46 @@
+//===- Unit.cpp - What Clang knew of the translation unit -----------------===//
+
+#include "smemguard/Support/Unit.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+static constexpr StringLiteral FlagList = "smemguard.unit";
+static constexpr StringLiteral FileList = "smemguard.user_files";
+
+static StringRef spell(UnitFlag Flag) {
+  static constexpr StringLiteral Names[] = {"clang", "rdc", "sized-externs",
+                                            "tracked-locations"};
+  return Names[static_cast<unsigned>(Flag)];
+}
+
+static MDNode *entry(const Module &M, StringRef Text) {
+  return MDNode::get(M.getContext(), MDString::get(M.getContext(), Text));
+}
+
+static bool isListed(const Module &M, StringRef List, StringRef Text) {
+  const NamedMDNode *Node = M.getNamedMetadata(List);
+  return Node && is_contained(Node->operands(), entry(M, Text));
+}
+
+static void addToList(Module &M, StringRef List, StringRef Text) {
+  if (!isListed(M, List, Text))
+    M.getOrInsertNamedMetadata(List)->addOperand(entry(M, Text));
+}
+
+bool smemguard::hasFlag(const Module &M, UnitFlag Flag) {
+  return isListed(M, FlagList, spell(Flag));
+}
+
+void smemguard::setFlag(Module &M, UnitFlag Flag) {
+  addToList(M, FlagList, spell(Flag));
+}
+
+bool smemguard::isUserFile(const Module &M, StringRef File) {
+  return !M.getNamedMetadata(FileList) || isListed(M, FileList, File);
+}
+
+void smemguard::addUserFile(Module &M, StringRef File) {
+  addToList(M, FileList, File);
+}
