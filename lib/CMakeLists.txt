@@ -7,6 +7,7 @@ target_precompile_headers(SmemGuardCore PRIVATE
   <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
   <llvm/IR/IntrinsicInst.h> <llvm/IR/IntrinsicsNVPTX.h> <llvm/IR/Module.h>
   <llvm/IR/PassManager.h>)
+add_subdirectory(Runtime)
 
 # LLVM's symbols come from the clang or opt that loads the plugin.
 add_library(SmemGuard SHARED Plugin/Plugin.cpp)

@@ -1,0 +1,202 @@
+//===- ABI.h - What the passes and the runtimes agree on --------*- C++ -*-===//
+//
+// A checked unit holds one block of constant Tables. A failed check passes its
+// Group, which lies inside that block, to the device runtime. That hands a
+// Fault and a copy of the block to the host runtime through a Mailbox.
+//
+// Objects from different releases meet in one program, so a change to anything
+// here needs a new version in the symbol names below.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SMEMGUARD_ABI_H
+#define SMEMGUARD_ABI_H
+
+#include <stdint.h>
+
+/// A weak device global that points at the context's Mailbox, or is null.
+#define SMEMGUARD_MAILBOX_SYMBOL "__smemguard_mailbox_v1"
+/// With a kernel's symbol appended, a device global that holds its Need.
+#define SMEMGUARD_NEED_PREFIX "__smemguard_need_"
+/// A host thread-local that points at the LaunchSite being run, or is null.
+#define SMEMGUARD_LAUNCH_SITE_SYMBOL "__smemguard_launch_site_v1"
+
+namespace smemguard::abi {
+
+/// The dynamic shared memory that a kernel's sized externs take.
+struct Need {
+  uint32_t Bytes;
+  /// Whether an unsized extern follows them and gets what the launch asked for.
+  uint32_t HasUnsized;
+};
+
+struct LaunchSite {
+  const char *File;
+  uint32_t Line;
+};
+
+/// The distance of a T from the start of the Tables; 0 for none.
+template <typename T> struct Ref {
+  uint32_t At;
+  explicit operator bool() const { return At != 0; }
+};
+
+template <typename T> struct List {
+  Ref<T> First;
+  uint32_t Count;
+};
+
+struct Location {
+  Ref<char> File;
+  uint32_t Line, Column; ///< 0 if unknown.
+};
+
+struct Frame {
+  Location Loc;
+  Ref<char> Function;
+  Ref<Frame> Caller; ///< Where Function was inlined.
+  uint32_t InUserFile;
+};
+
+enum class Storage : uint32_t { Static, SizedExtern, Dynamic };
+
+struct Variable {
+  Ref<char> Name, Type;
+  Location Loc;
+  Storage Kind;
+  uint32_t Bytes; ///< 0 for Dynamic.
+  uint32_t ElementBytes;
+  List<uint32_t> Dims; ///< Outermost first; 0 where no size is given.
+};
+
+/// Where a kernel keeps a variable, within its static or its dynamic memory.
+struct Place {
+  uint32_t Variable; ///< An index into Tables::Variables.
+  uint32_t Offset;
+  uint32_t InDynamic;
+};
+
+struct Kernel {
+  Ref<char> Symbol, Name;
+  /// Static places are a forecast of what ptxas will do.
+  uint32_t StaticBytes;
+  List<Place> Places; ///< In address order.
+};
+
+enum class Access : uint32_t { Read, Write, Update };
+
+struct Site {
+  int64_t Delta; ///< From the offset that the check passes.
+  uint64_t Size; ///< 0 if the check passes the size.
+  uint32_t Line; ///< Of the innermost frame.
+  uint32_t Alignment;
+  Access Kind;
+  Ref<char> Operation; ///< "load", "memcpy".
+  Ref<Frame> Where;
+  uint32_t Index; ///< Among the sites of the unit.
+};
+
+/// What a check's offset and limit measure; see FaultReporter.h.
+enum class Scope : uint32_t { Variable, Block, Subobject };
+
+/// The sites under one check follow it in memory, in program order.
+struct alignas(8) Group {
+  uint32_t Count;
+  Scope Of;
+  /// The kernels that can run the check; empty if any may.
+  List<Ref<Kernel>> Kernels;
+
+  const Site *sites() const { return reinterpret_cast<const Site *>(this + 1); }
+};
+
+struct Tables {
+  uint64_t Hash; ///< Of the whole block.
+  uint64_t Size; ///< Of the whole block; a multiple of 8.
+  List<Variable> Variables;
+  List<Ref<Kernel>> Kernels;
+
+  template <typename T> const T *operator[](Ref<T> R) const {
+    return reinterpret_cast<const T *>(reinterpret_cast<const char *>(this) +
+                                       R.At);
+  }
+  template <typename T> const T *operator[](List<T> L) const {
+    return (*this)[L.First];
+  }
+};
+
+constexpr uint32_t NoVariable = ~0u;
+
+/// __smemguard_report, which does not return, and __smemguard_report_recover.
+/// \p Bytes has a value only if a site's Size is 0.
+using ReportFunction = void(const Group *G, int64_t Offset, uint32_t Limit,
+                            uint32_t Address, uint32_t Variable,
+                            uint64_t Bytes);
+
+/// Whether \p Bytes bytes at \p Offset are not all below \p Limit.
+constexpr bool isOutside(int64_t Offset, uint64_t Bytes, uint32_t Limit) {
+  return uint64_t(Offset) > Limit || Bytes > Limit - uint64_t(Offset);
+}
+
+/// What all the threads that fault at one site have done. Starts as zero.
+struct SiteState {
+  /// The complement of the least (block number << 10 | thread number).
+  uint64_t First;
+  /// The greatest (end of the access << 32 | block number).
+  uint64_t Farthest;
+  /// Faults that are not in Total yet, and a flag in the top bit.
+  uint64_t Pending;
+  uint64_t Total;
+  uint32_t Claimed;
+  uint32_t Slot;
+};
+
+struct Dim3 {
+  uint32_t X, Y, Z;
+};
+
+struct Fault {
+  uint64_t TablesHash;
+  uint32_t TablesSize;
+  Ref<Group> Check;
+  uint32_t Site; ///< Within Check.
+  uint32_t Variable;
+  int64_t Offset; ///< Of the access itself, as is Address.
+  uint64_t Bytes;
+  uint32_t Limit, Address;
+  Dim3 Thread, Block, BlockDim, GridDim;
+  uint32_t DynamicBytes;
+  uint32_t Recovered;
+  /// Over the threads that had faulted at this site by then.
+  uint32_t FirstBlock, FarthestBlock, FarthestEnd;
+};
+
+/// Whose move it is. The device may read no host state but this and the field
+/// that it names, and the host likewise.
+enum class Turn : uint32_t {
+  Idle,      ///< Nothing is in the box.
+  Posted,    ///< Host's move: Record is filled, and Chunk if it was asked for.
+  SendChunk, ///< Device's move: copy the Tables from ChunkAt on into Chunk.
+  Printing,  ///< Host's move: it has all it needs.
+};
+
+/// Host memory that one context can reach. A trap ends the context, so the host
+/// must have all it needs, and have printed it, before the thread traps.
+struct Mailbox {
+  static constexpr uint32_t ChunkBytes = 32768, Slots = 4096;
+
+  /// Zero when no host thread is listening.
+  uint32_t Open;
+  /// Held by the device thread that is using the box.
+  uint32_t Lock;
+  Turn Next;
+  uint32_t ChunkAt;
+  /// Where the site's faults are to be counted; 0 for nowhere that is read.
+  uint32_t Slot;
+  Fault Record;
+  uint64_t Counts[Slots];
+  uint64_t Chunk[ChunkBytes / 8];
+};
+
+} // namespace smemguard::abi
+
+#endif

@@ -1,0 +1,32 @@
+# The runtimes are built to bitcode, and the plugin carries that in itself.
+
+# Builds the sources as one module, and defines smemguard::<name>Bitcode().
+function(smemguard_embed_runtime name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS")
+  list(TRANSFORM arg_SOURCES REPLACE ".+" "#include \"\\0\"\n")
+  string(JOIN "" includes ${arg_SOURCES})
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "${includes}")
+  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/${name}Bitcode.cpp)
+  add_custom_command(OUTPUT ${embedded}
+    COMMAND ${SMEMGUARD_CLANGXX} -std=c++17 -Os -fno-exceptions -fno-rtti
+      -fno-ident -Wall -Wextra -Wno-missing-field-initializers
+      "$<$<BOOL:${SMEMGUARD_WERROR}>:-Werror>" ${arg_FLAGS}
+      -I${SmemGuard_SOURCE_DIR}/include -I${CMAKE_CURRENT_SOURCE_DIR}
+      -MD -MF ${name}.d -MT ${embedded} -emit-llvm -c ${name}.cpp -o ${name}.bc
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name}
+      -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
+    DEPENDS Embed.cmake ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp
+    DEPFILE ${name}.d
+    BYPRODUCTS ${name}.bc
+    COMMENT "Building the ${name} runtime"
+    VERBATIM COMMAND_EXPAND_LISTS)
+  add_custom_target(smemguard-${name}-runtime DEPENDS ${embedded})
+  add_dependencies(SmemGuardCore smemguard-${name}-runtime)
+  target_sources(SmemGuardCore PRIVATE ${embedded})
+  set_source_files_properties(${embedded} TARGET_DIRECTORY SmemGuardCore
+    PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+
+smemguard_embed_runtime(device SOURCES device/Report.cpp
+  FLAGS --target=nvptx64-nvidia-cuda -march=sm_75 -nogpulib -ffreestanding
+    -nostdlibinc -fno-convergent-functions -Wno-unknown-cuda-version)

@@ -1,0 +1,262 @@
+//===- Report.cpp - What a thread does when its check fails ---------------===//
+//
+// The threads that fault at a site elect the one with the lowest number, and
+// that one takes the fault to the host. This code counts towards the registers
+// of every checked kernel, so it is one function that keeps little alive.
+//
+//===----------------------------------------------------------------------===//
+
+// The tests supply a GPU of their own.
+#ifdef __NVPTX__
+#include "Gpu.h"
+#endif
+
+using namespace smemguard;
+using namespace smemguard::abi;
+
+// The pass defines these two in each unit.
+extern "C" const Tables __smemguard_tables;
+extern "C" SiteState __smemguard_sites[];
+
+[[gnu::weak]] Mailbox *TheMailbox asm(SMEMGUARD_MAILBOX_SYMBOL);
+/// The complement of the least index of a site that is about to trap.
+static uint64_t EarliestSite asm("__smemguard_earliest");
+
+/// How long other threads get to fault too, and the host to answer.
+constexpr uint32_t GatherMs = 3, PatienceMs = 10000;
+/// In SiteState::Pending: the site has a slot.
+constexpr uint64_t HasSlot = uint64_t(1) << 63;
+
+namespace {
+
+/// The access that is at fault.
+struct Culprit {
+  const Group *G;
+  uint32_t Which;
+  int64_t Offset;
+  uint64_t Bytes;
+  uint32_t Limit, Address, Variable;
+
+  const Site &site() const { return G->sites()[Which]; }
+  SiteState &state() const { return __smemguard_sites[site().Index]; }
+  bool isOutside() const {
+    return abi::isOutside(Offset, G->Of == Scope::Subobject ? 1 : Bytes, Limit);
+  }
+};
+
+} // namespace
+
+static void wait(uint32_t Ms) {
+  for (uint32_t Start = gpu::milliseconds(); gpu::milliseconds() - Start < Ms;)
+    gpu::nap();
+}
+
+/// Moves \p C from its check to the first site under it that is at fault.
+static bool findSite(Culprit &C) {
+  for (uint32_t I = 0; I != C.G->Count; ++I) {
+    const Site &S = C.G->sites()[I];
+    Culprit At = C;
+    At.Which = I;
+    At.Offset = uint64_t(C.Offset) + S.Delta;
+    At.Address += S.Delta;
+    At.Bytes = S.Size ? S.Size : C.Bytes;
+    if (At.Bytes && (At.isOutside() || (At.Address & (S.Alignment - 1)))) {
+      C = At;
+      return true;
+    }
+  }
+  return false;
+}
+
+static uint32_t number(Dim3 Index, Dim3 Of) {
+  return (Index.Z * Of.Y + Index.Y) * Of.X + Index.X;
+}
+
+static uint32_t blockNumber() { return number(gpu::block(), gpu::gridDim()); }
+
+/// Higher for a thread that comes earlier in the grid.
+static uint64_t rank() {
+  return ~(uint64_t(blockNumber()) << 10 |
+           number(gpu::thread(), gpu::blockDim()));
+}
+
+/// True for one thread a site; if \p Traps, for the earliest site alone.
+static bool isElected(const Culprit &C, bool Traps) {
+  uint64_t End = C.Offset + C.Bytes;
+  if (C.Offset < 0)
+    End = 0;
+  else if ((End | C.Bytes) >> 32)
+    End = ~0u;
+  gpu::fetchMax(C.state().Farthest, End << 32 | blockNumber());
+  if (Traps)
+    gpu::fetchMax(EarliestSite, ~C.site().Index);
+  uint64_t Rank = rank();
+  if (gpu::fetchMax(C.state().First, Rank) >= Rank ||
+      gpu::load(C.state().Claimed))
+    return false;
+  wait(GatherMs);
+  return gpu::load(C.state().First) == rank() &&
+         (!Traps || gpu::load(EarliestSite) == ~C.site().Index) &&
+         gpu::claim(C.state().Claimed);
+}
+
+static void fill(Fault &F, const Culprit &C, bool Recovered) {
+  F.TablesHash = __smemguard_tables.Hash;
+  F.TablesSize = __smemguard_tables.Size;
+  F.Check.At = uintptr_t(C.G) - uintptr_t(&__smemguard_tables);
+  F.Site = C.Which;
+  F.Variable = C.Variable;
+  F.Offset = C.Offset;
+  F.Bytes = C.Bytes;
+  F.Limit = C.Limit;
+  F.Address = C.Address;
+  F.Thread = gpu::thread();
+  F.Block = gpu::block();
+  F.BlockDim = gpu::blockDim();
+  F.GridDim = gpu::gridDim();
+  F.DynamicBytes = gpu::dynamicBytes();
+  F.Recovered = Recovered;
+  F.FirstBlock = ~gpu::load(C.state().First) >> 10;
+  uint64_t Farthest = gpu::load(C.state().Farthest);
+  F.FarthestBlock = Farthest;
+  F.FarthestEnd = Farthest >> 32;
+}
+
+static void sendChunk(Mailbox &Box) {
+  auto *Words = reinterpret_cast<const uint64_t *>(&__smemguard_tables);
+  uint32_t From = gpu::load(Box.ChunkAt) / 8;
+  for (uint32_t I = 0;
+       I != Mailbox::ChunkBytes / 8 && From + I < __smemguard_tables.Size / 8;
+       ++I)
+    Box.Chunk[I] = Words[From + I];
+}
+
+/// Returns whether the host has the report, and then keeps the box locked.
+static bool deliver(const Culprit &C, bool Recovered) {
+  Mailbox *Box = gpu::load(TheMailbox);
+  if (!Box)
+    return false;
+  uint32_t Start = gpu::milliseconds();
+  for (;; gpu::nap()) {
+    if (!gpu::load(Box->Open) || gpu::milliseconds() - Start > PatienceMs)
+      return false;
+    if (gpu::claim(Box->Lock))
+      break;
+  }
+  fill(Box->Record, C, Recovered);
+  for (;;) {
+    gpu::fence();
+    gpu::store(Box->Next, Turn::Posted);
+    Start = gpu::milliseconds();
+    Turn Next;
+    while ((Next = gpu::load(Box->Next)) == Turn::Posted ||
+           Next == Turn::Printing) {
+      if (gpu::milliseconds() - Start > PatienceMs) {
+        // A late answer could be taken for the answer to another fault.
+        gpu::store(Box->Open, 0u);
+        return Next == Turn::Printing;
+      }
+      gpu::nap();
+    }
+    gpu::fence();
+    if (Next == Turn::Idle)
+      return true;
+    sendChunk(*Box);
+  }
+}
+
+/// The short report for when no host side listens.
+static void print(const Culprit &C) {
+  const Tables &T = __smemguard_tables;
+  struct {
+    const char *Name;
+    uint64_t Bytes;
+    const char *Access, *Variable, *File;
+    uint32_t Line, Column;
+    const char *Function;
+    Dim3 Thread, Block;
+    const char *Unit;
+    int64_t Offset;
+    uint32_t Limit;
+  } volatile Out;
+  bool IsSubobject = C.G->Of == Scope::Subobject;
+  Out.Name = IsSubobject     ? "subobject"
+             : C.isOutside() ? "out-of-bounds"
+                             : "misaligned";
+  Out.Unit = IsSubobject ? "index" : "byte";
+  Out.Bytes = C.Bytes;
+  Out.Offset = C.Offset;
+  Out.Limit = C.Limit;
+  Out.Variable = C.Variable < T.Variables.Count
+                     ? T[T[T.Variables][C.Variable].Name]
+                     : "shared memory";
+  Out.Access = C.site().Kind == Access::Read    ? "read"
+               : C.site().Kind == Access::Write ? "write"
+                                                : "update";
+  const Frame *Where = T[C.site().Where];
+  while (!Where->InUserFile && Where->Caller)
+    Where = T[Where->Caller];
+  Out.File = T[Where->Loc.File];
+  Out.Line = Where->Loc.Line;
+  Out.Column = Where->Loc.Column;
+  Out.Function = T[Where->Function];
+  auto Put = [](volatile Dim3 &To, Dim3 From) {
+    To.X = From.X, To.Y = From.Y, To.Z = From.Z;
+  };
+  Put(Out.Thread, gpu::thread());
+  Put(Out.Block, gpu::block());
+  gpu::print("smemguard: %s: %llu-byte %s of '%s'\n"
+             "  at %s:%u:%u in %s, thread (%u,%u,%u) of block (%u,%u,%u)\n"
+             "  %s %lld of %u\n",
+             const_cast<void *>(static_cast<volatile void *>(&Out)));
+}
+
+/// Copies the site's count to the host until no fault is pending. One thread
+/// does this for all, since a million atomics across the bus would crawl.
+static void publishCount(SiteState &State) {
+  for (uint64_t Seen;;) {
+    Seen = gpu::load(State.Pending) - HasSlot;
+    gpu::fence();
+    uint64_t Total = gpu::load(State.Total) + Seen;
+    gpu::store(State.Total, Total);
+    gpu::store(gpu::load(TheMailbox)->Counts[gpu::load(State.Slot)], Total);
+    gpu::fence();
+    if (gpu::fetchAdd(State.Pending, -Seen) == Seen + HasSlot)
+      return;
+  }
+}
+
+extern "C" [[noreturn, gnu::flatten]] void
+__smemguard_report(const Group *G, int64_t Offset, uint32_t Limit,
+                   uint32_t Address, uint32_t Variable, uint64_t Bytes) {
+  Culprit C{G, 0, Offset, Bytes, Limit, Address, Variable};
+  findSite(C);
+  // A trap ends every thread, so the others leave it to the one that reports.
+  if (!isElected(C, /*Traps=*/true))
+    wait(3 * PatienceMs);
+  else if (!deliver(C, /*Recovered=*/false))
+    print(C);
+  gpu::trap();
+}
+
+extern "C" [[gnu::flatten]] void
+__smemguard_report_recover(const Group *G, int64_t Offset, uint32_t Limit,
+                           uint32_t Address, uint32_t Variable,
+                           uint64_t Bytes) {
+  Culprit C{G, 0, Offset, Bytes, Limit, Address, Variable};
+  if (!findSite(C))
+    return;
+  SiteState &State = C.state();
+  if (gpu::fetchAdd(State.Pending, 1) != HasSlot) {
+    if (!isElected(C, /*Traps=*/false))
+      return;
+    if (!deliver(C, /*Recovered=*/true))
+      return print(C);
+    Mailbox &Box = *gpu::load(TheMailbox);
+    gpu::store(State.Slot, gpu::load(Box.Slot));
+    gpu::fence();
+    gpu::store(Box.Lock, 0u);
+    gpu::fetchAdd(State.Pending, HasSlot);
+  }
+  publishCount(State);
+}
