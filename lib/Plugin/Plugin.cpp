@@ -3,6 +3,9 @@
 #include "smemguard/Transforms/Passes.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include <dlfcn.h>
 
 using namespace llvm;
 using namespace smemguard;
@@ -32,7 +35,26 @@ static void registerPasses(PassBuilder &PB) {
       });
 }
 
+/// The frontend refers to Clang's symbols, so opt could not load a plugin that
+/// held it. It lies beside the plugin, and registers itself when loaded.
+static void loadFrontend() {
+  Dl_info Self;
+  if (!dlsym(RTLD_DEFAULT, "_ZTVN5clang15PluginASTActionE") ||
+      !dladdr(reinterpret_cast<void *>(&loadFrontend), &Self))
+    return;
+  SmallString<256> Path;
+  if (sys::fs::real_path(Self.dli_fname, Path))
+    Path = Self.dli_fname;
+  sys::path::remove_filename(Path);
+  sys::path::append(Path, "SmemGuardFrontend.so");
+  if (!dlopen(Path.c_str(), RTLD_LAZY))
+    reportFatalUsageError(
+        Twine("SmemGuard.so needs SmemGuardFrontend.so beside it: ") +
+        dlerror());
+}
+
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  loadFrontend();
   return {LLVM_PLUGIN_API_VERSION, "SmemGuard", SMEMGUARD_VERSION,
           registerPasses};
 }

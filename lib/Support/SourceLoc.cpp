@@ -4,6 +4,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace smemguard;
@@ -17,13 +18,24 @@ std::string SourceLoc::str() const {
   return Text;
 }
 
+/// Clang splits an absolute name where it parts from the working directory, and
+/// what is left of it then leads nowhere.
+static std::string fileName(const DILocalScope &Scope) {
+  const DICompileUnit *Unit = Scope.getSubprogram()->getUnit();
+  SmallString<128> Name(Scope.getFilename());
+  if (Unit && Unit->getDirectory() != Scope.getDirectory() &&
+      sys::path::is_absolute(Scope.getDirectory()))
+    sys::path::make_absolute(Scope.getDirectory(), Name);
+  return std::string(Name);
+}
+
 SourceLoc smemguard::locate(const DILocation &Loc) {
-  return {Loc.getFilename().str(), Loc.getLine(), Loc.getColumn()};
+  return {fileName(*Loc.getScope()), Loc.getLine(), Loc.getColumn()};
 }
 
 SourceLoc smemguard::locate(const Function &F) {
   if (const DISubprogram *SP = F.getSubprogram())
-    return {SP->getFilename().str(), SP->getLine()};
+    return {fileName(*SP), SP->getLine()};
   return {F.getParent()->getSourceFileName()};
 }
 

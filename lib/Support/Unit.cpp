@@ -10,8 +10,10 @@ static constexpr StringLiteral FlagList = "smemguard.unit";
 static constexpr StringLiteral FileList = "smemguard.user_files";
 
 static StringRef spell(UnitFlag Flag) {
-  static constexpr StringLiteral Names[] = {"clang", "rdc", "sized-externs",
-                                            "tracked-locations"};
+  static constexpr StringLiteral Names[] = {
+      "clang",         "rdc",
+      "sized-externs", "tracked-locations",
+      "no-warnings",   "warnings-are-errors"};
   return Names[static_cast<unsigned>(Flag)];
 }
 

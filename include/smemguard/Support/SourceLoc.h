@@ -24,6 +24,13 @@ struct SourceLoc {
   std::string str() const;
 };
 
+/// Text to put in place of the Length bytes at Loc; none if Loc is unknown.
+struct Edit {
+  SourceLoc Loc;
+  unsigned Length = 0;
+  std::string Text;
+};
+
 struct SourceFrame {
   SourceLoc Loc;
   std::string Function; ///< Demangled.

@@ -16,7 +16,7 @@ class Module;
 
 namespace smemguard {
 
-enum class UnitFlag {
+enum class UnitFlag : unsigned {
   /// Clang compiled the unit with the frontend companion loaded.
   FromClang,
   /// -fgpu-rdc.
@@ -25,6 +25,11 @@ enum class UnitFlag {
   HasSizedExterns,
   /// Debug locations are there for our sake only, and go when we are done.
   TrackedLocations,
+  /// -w.
+  NoWarnings,
+  /// -Werror.
+  WarningsAreErrors,
+  Last = WarningsAreErrors,
 };
 
 bool hasFlag(const llvm::Module &M, UnitFlag Flag);

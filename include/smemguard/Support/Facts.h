@@ -1,0 +1,77 @@
+//===- Facts.h - What the frontend tells the passes -------------*- C++ -*-===//
+//
+// Under -save-temps the passes run in a process that has no AST, so the facts
+// travel in the IR, as the bytes of one global.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SMEMGUARD_SUPPORT_FACTS_H
+#define SMEMGUARD_SUPPORT_FACTS_H
+
+#include "smemguard/Support/SourceLoc.h"
+#include "smemguard/Support/Unit.h"
+#include <array>
+#include <optional>
+#include <vector>
+
+namespace smemguard {
+
+constexpr llvm::StringLiteral FactsSymbol = "__smemguard_facts";
+
+/// One declaration of a variable.
+struct VariableFact {
+  /// The variable's symbol or, for a per-thread array, its function's.
+  std::string Symbol;
+  std::string Name, ElementType;
+  uint64_t ElementSize = 1;
+  std::vector<uint64_t> Dims;
+  uint64_t Alignment = 1;
+  /// Whether an attribute gives the alignment.
+  bool AlignedByHand = false;
+  /// Marked `unused` or `used`.
+  bool MayBeUnused = false;
+  SourceLoc Loc;
+  /// Makes a shared pointer an array, or a per-thread array shared.
+  Edit Fix;
+};
+
+/// A number, if it is the same whenever the program gets there.
+using Fixed = std::optional<uint64_t>;
+
+/// A `<<<>>>` launch.
+struct LaunchFact {
+  std::string Kernel;
+  SourceLoc Loc;
+  /// The call of the launching function that the constants came from, if any.
+  SourceLoc Caller;
+  std::array<Fixed, 3> Grid, Block;
+  Fixed Bytes;
+  /// One for each parameter of the kernel.
+  std::vector<Fixed> Arguments;
+  /// The most that cudaFuncSetAttribute is seen to allow this kernel: 0 if it
+  /// is never called, and nothing if that cannot be told.
+  Fixed OptIn;
+  /// Whether its function may run without getting to it.
+  bool Conditional = false;
+  /// Spans the third argument, or is empty and stands where that would go.
+  Edit BytesArgument;
+};
+
+struct Facts {
+  std::vector<UnitFlag> Flags;
+  std::vector<std::string> UserFiles;
+  std::vector<VariableFact> Shared, LocalArrays;
+  std::vector<LaunchFact> Launches;
+};
+
+std::string encodeFacts(Facts F);
+/// Nothing if \p Bytes are damaged or of another version.
+std::optional<Facts> decodeFacts(llvm::StringRef Bytes);
+
+/// Holds encoded facts in the module's metadata until they are taken.
+void keepFacts(llvm::Module &M, llvm::StringRef Bytes);
+Facts takeFacts(llvm::Module &M);
+
+} // namespace smemguard
+
+#endif

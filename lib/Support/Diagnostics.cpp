@@ -1,0 +1,75 @@
+//===- Diagnostics.cpp - Findings, and how they reach the user ------------===//
+
+#include "smemguard/Support/Diagnostics.h"
+#include "smemguard/Support/Unit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+static MessageSink CurrentSink;
+
+void smemguard::setMessageSink(MessageSink Sink) {
+  CurrentSink = std::move(Sink);
+}
+
+static unsigned indexOf(StringRef Name) {
+  if (std::optional<Check> C = checkNamed(Name))
+    return static_cast<unsigned>(*C);
+  reportFatalUsageError(
+      "smemguard has no check called '" + Name + "'; the checks are " +
+      join(map_range(allChecks(), [](auto &C) { return C.Name; }), ", "));
+}
+
+Diagnostics::Diagnostics(const Module &M, const Options &Opts) : M(M) {
+  bool AllErrors = hasFlag(M, UnitFlag::WarningsAreErrors);
+  for (const CheckInfo &Info : allChecks())
+    Levels.emplace_back(AllErrors ? Severity::Error : Info.Default);
+  for (StringRef Name : Opts.Errors)
+    Levels[indexOf(Name)] = Severity::Error;
+  for (StringRef Name : Opts.Disabled)
+    Levels[indexOf(Name)].reset();
+  // As in Clang, -w wins over a warning that was made an error.
+  if (hasFlag(M, UnitFlag::NoWarnings))
+    for (auto [Level, Info] : zip(Levels, allChecks()))
+      if (Info.Default != Severity::Error)
+        Level.reset();
+}
+
+bool Diagnostics::isEnabled(Check C) const {
+  return Levels[static_cast<unsigned>(C)].has_value();
+}
+
+void Diagnostics::show(Severity Level, const Message &Text) {
+  if (CurrentSink && CurrentSink(Level, Text))
+    return;
+  UncountedErrors |= Level == Severity::Error;
+  errs() << Text.Loc.str() << ": ";
+  (Level == Severity::Error     ? WithColor::error()
+   : Level == Severity::Warning ? WithColor::warning()
+                                : WithColor::note())
+      << Text.Text << '\n';
+}
+
+void Diagnostics::report(const Finding &F) {
+  const CheckInfo &Info = infoOf(F.Id);
+  if (!isEnabled(F.Id) ||
+      (Info.Default != Severity::Error && !isUserFile(M, F.Loc.File)))
+    return;
+  // Without a column, one place may stand for many.
+  if (!Seen.emplace(F.Id, F.Loc.str() + (F.Loc.Column ? "" : F.Text)).second)
+    return;
+  Severity Level = *Levels[static_cast<unsigned>(F.Id)];
+  Errors += Level == Severity::Error;
+  show(Level, {F.Loc, (F.Text + " [smemguard-" + Info.Name + "]").str()});
+  for (const Message &Note : F.Notes)
+    show(Severity::Note, Note);
+}
+
+void Diagnostics::finish(bool CanGoOn) {
+  // Unlike an error in the LLVMContext, this removes a half-written output.
+  if (UncountedErrors || (Errors && !CanGoOn))
+    reportFatalUsageError("smemguard found " + Twine(Errors) +
+                          (Errors == 1 ? " error" : " errors"));
+}
