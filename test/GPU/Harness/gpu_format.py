@@ -78,14 +78,13 @@ class GPUTest(lit.formats.FileBasedTest):
             return lit.Test.Result(lit.Test.FAIL, out + err)
         self.strip(base, test.config)
 
-        source = Path(BUNDLE, "test", name)
-        there = [("%python", "python3"), ("%s\\b", str(source))]
-        there += [("%S", str(source.parent))]
-        commands = self.expand(test, script, Path(BUNDLE, "out", name), there)
-        commands = [re.fullmatch(TestRunner.kPdbgRegex, c)[2] for c in commands]
-        Path(f"{base}.run").write_text(
-            " &&\n".join(f"{{ {c}\n}}" for c in commands), encoding="utf-8"
+        python = [("%python", "python3")]
+        commands = self.expand(test, script, Path(BUNDLE, "out", name), python)
+        text = " &&\n".join(
+            f"{{ {re.fullmatch(TestRunner.kPdbgRegex, c)[2]}\n}}" for c in commands
         )
+        text = text.replace(test.config.test_source_root, f"{BUNDLE}/test")
+        Path(f"{base}.run").write_text(text, encoding="utf-8")
         if not self.run:
             return lit.Test.Result(lit.Test.SKIPPED, f"built into {self.bundle}")
         ran = subprocess.run(
