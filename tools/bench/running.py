@@ -1,0 +1,129 @@
+"""Times the built workloads on the card, and tries their planted overruns."""
+
+import os
+import shutil
+import subprocess
+import sys
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median
+
+from variants import VARIANTS, Figures, Results
+
+LAUNCHES = 15
+# A program that runs for longer than this has hung.
+TIME_LIMIT = ["timeout", "60"]
+
+
+def card() -> str:
+    query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader", "--id=0"]
+    return subprocess.check_output(query, text=True).strip()
+
+
+class Program:
+    """A running workload, which times launches when it is asked to."""
+
+    def __init__(self, command: list[str]) -> None:
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(
+            TIME_LIMIT + command,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        self.messages = ""
+
+    def answer(self) -> str:
+        """The next line that is the workload's own; empty once it has ended."""
+        assert self.process.stdout
+        for line in self.process.stdout:
+            if line == "ready\n" or line.strip().replace(".", "").isdigit():
+                return str(line)
+            self.messages += line
+        return ""
+
+    def time(self, launches: int) -> float:
+        assert self.process.stdin
+        try:
+            os.write(self.process.stdin.fileno(), b"%d\n" % launches)
+        except BrokenPipeError:
+            return 0
+        return float(self.answer() or 0)
+
+    def finish(self) -> bool:
+        """Lets it check its result; says whether all went well."""
+        self.messages += self.process.communicate()[0]
+        return self.process.returncode == 0 and "smemguard:" not in self.messages
+
+
+def time_workload(args: Namespace, folder: Path, figures: Figures) -> list[str]:
+    sanitizer = [args.sanitizer, "--tool=memcheck", "--error-exitcode=1"]
+    programs = {
+        name: Program(sanitizer * variant.sanitized + [str(folder / variant.program)])
+        for name, variant in VARIANTS.items()
+        if name in figures
+    }
+    for program in programs.values():
+        program.answer()
+    quick = [name for name in programs if not VARIANTS[name].sanitized]
+    times: dict[str, list[float]] = {name: [] for name in programs}
+    for name in quick:
+        programs[name].time(4 * LAUNCHES)  # Brings the clocks up.
+    # Taking turns, in alternate orders, cancels drift.
+    for _ in range(args.rounds):
+        for name in quick:
+            times[name].append(programs[name].time(LAUNCHES))
+        quick.reverse()
+    for name, program in programs.items():
+        times[name] = times[name] or [program.time(1)]
+
+    with ThreadPoolExecutor() as pool:
+        passed = list(pool.map(Program.finish, programs.values()))
+    failures = []
+    for (name, program), ok in zip(programs.items(), passed):
+        if ok:
+            figures[name]["ms"] = median(times[name])
+        else:
+            failures.append(f"{folder.name} under {name}:\n{program.messages}")
+    return failures
+
+
+def catches_plant(folder: Path) -> bool:
+    planted = folder / "planted"
+    program = Program(
+        [str(planted if planted.exists() else folder / "smemguard"), "--plant"]
+    )
+    program.finish()
+    reported = "smemguard: out-of-bounds:" in program.messages
+    return reported and program.process.returncode != 0
+
+
+def run_all(args: Namespace, results: Results) -> list[str]:
+    """Adds what it measures to the results, and returns the failures."""
+    if not shutil.which("nvidia-smi"):
+        sys.exit(
+            f"there is no card here; run {args.folder}/bench.py where there is one"
+        )
+    libraries = [str(args.folder), os.environ.get("LD_LIBRARY_PATH")]
+    os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, libraries))
+    if not shutil.which(args.sanitizer):
+        print(f"skipping the variants that need {args.sanitizer}, which was not found")
+        for figures in results.values():
+            for name in [name for name in figures if VARIANTS[name].sanitized]:
+                del figures[name]
+
+    failures = []
+    for name, figures in results.items():
+        failures += time_workload(args, args.folder / name, figures)
+    checked = [
+        name for name in results if "smemguard" in results[name] and not args.no_plant
+    ]
+    with ThreadPoolExecutor(4) as pool:
+        verdicts = pool.map(lambda name: catches_plant(args.folder / name), checked)
+        for name, caught in zip(checked, verdicts):
+            results[name]["smemguard"]["caught"] = caught
+            if not caught:
+                failures.append(f"{name}: the planted overrun was not reported")
+    return failures

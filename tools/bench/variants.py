@@ -1,0 +1,36 @@
+"""The ways a workload is built and run, and what is measured of each."""
+
+from statistics import geometric_mean
+from typing import NamedTuple
+
+
+class Variant(NamedTuple):
+    title: str
+    program: str  # The variant whose build it runs.
+    sanitized: bool  # Whether it runs under compute-sanitizer.
+
+
+VARIANTS = {
+    "stock": Variant("stock Clang", "stock", False),
+    "smemguard": Variant("SmemGuard", "smemguard", False),
+    "local-bounds": Variant("Clang local-bounds", "local-bounds", False),
+    "nvcc-memcheck": Variant("nvcc -fdevice-sanitize", "nvcc-memcheck", True),
+    "memcheck": Variant("compute-sanitizer", "stock", True),
+}
+
+# By variant, then by name: ms, registers, spilled_bytes, compile_seconds,
+# compile_kb, proved, checked, unchecked and caught.
+Figures = dict[str, dict[str, float]]
+# By workload.
+Results = dict[str, Figures]
+
+
+def ratio(figures: Figures, variant: str, name: str) -> float | None:
+    """A figure over the stock build's, if both were measured."""
+    value, stock = (figures.get(v, {}).get(name) for v in (variant, "stock"))
+    return value / stock if value and stock else None
+
+
+def mean_ratio(results: Results, variant: str, name: str) -> float | None:
+    ratios = [r for f in results.values() if (r := ratio(f, variant, name))]
+    return geometric_mean(ratios) if ratios else None
