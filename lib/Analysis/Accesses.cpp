@@ -1,18 +1,17 @@
 //===- Accesses.cpp - What an instruction reads and writes ----------------===//
 
 #include "smemguard/Analysis/Accesses.h"
+#include "PTX/InlinePTX.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
-#include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
 using namespace smemguard;
 
 namespace {
-/// The accesses that LLVM itself defines, as opposed to PTX.
-class PlainAccesses {
+class Collector {
 public:
-  PlainAccesses(Instruction &I, SmallVectorImpl<Access> &Out)
+  Collector(Instruction &I, SmallVectorImpl<Access> &Out)
       : I(I), Out(Out) {}
   void collect();
 
@@ -32,22 +31,9 @@ private:
 };
 } // namespace
 
-static std::optional<AddressForm> formOf(const Value &Pointer) {
-  switch (Pointer.getType()->getPointerAddressSpace()) {
-  case NVPTXAS::ADDRESS_SPACE_GENERIC:
-    return AddressForm::Generic;
-  case NVPTXAS::ADDRESS_SPACE_SHARED:
-    return AddressForm::Shared;
-  case NVPTXAS::ADDRESS_SPACE_SHARED_CLUSTER:
-    return AddressForm::Cluster;
-  default:
-    return std::nullopt;
-  }
-}
-
-Access *PlainAccesses::add(AccessKind Kind, StringRef Name, Value *Pointer,
+Access *Collector::add(AccessKind Kind, StringRef Name, Value *Pointer,
                            uint64_t Bytes, MaybeAlign Alignment) {
-  std::optional<AddressForm> Form = formOf(*Pointer);
+  std::optional<AddressForm> Form = ptx::formOf(*Pointer);
   if (!Form)
     return nullptr;
   Access &A = Out.emplace_back(Access{&I, Kind, Name, Pointer, *Form});
@@ -58,7 +44,7 @@ Access *PlainAccesses::add(AccessKind Kind, StringRef Name, Value *Pointer,
 }
 
 /// One side of a memory intrinsic, whose length is always the third operand.
-void PlainAccesses::addRange(AccessKind Kind, StringRef Name, unsigned Pointer,
+void Collector::addRange(AccessKind Kind, StringRef Name, unsigned Pointer,
                              uint64_t Scale) {
   auto &Call = cast<CallBase>(I);
   Access *A = add(Kind, Name, Call.getArgOperand(Pointer), 0,
@@ -76,7 +62,7 @@ void PlainAccesses::addRange(AccessKind Kind, StringRef Name, unsigned Pointer,
 }
 
 /// \p Packed is set where the live lanes lie side by side in memory.
-void PlainAccesses::addMasked(AccessKind Kind, bool Packed) {
+void Collector::addMasked(AccessKind Kind, bool Packed) {
   auto &Call = cast<CallBase>(I);
   bool Reads = Kind == AccessKind::Read;
   unsigned Pointer = Reads ? 0 : 1;
@@ -110,7 +96,9 @@ void PlainAccesses::addMasked(AccessKind Kind, bool Packed) {
   }
 }
 
-void PlainAccesses::collectCall(CallBase &Call) {
+void Collector::collectCall(CallBase &Call) {
+  if (Call.isInlineAsm())
+    return ptx::addInlineAccesses(Call, Out);
   if (auto *Copy = dyn_cast<AnyMemTransferInst>(&Call)) {
     StringRef Name = isa<AnyMemMoveInst>(Copy) ? "memmove" : "memcpy";
     addRange(AccessKind::Read, Name, 1);
@@ -138,15 +126,11 @@ void PlainAccesses::collectCall(CallBase &Call) {
             sizeOf(Call.getParamByValType(Arg)), Call.getParamAlign(Arg));
     return;
   default:
-    if (Intrinsic::getBaseName(ID).starts_with("llvm.nvvm.atomic.")) {
-      uint64_t Bytes = sizeOf(Call.getType());
-      add(AccessKind::Update, "atomic", Call.getArgOperand(0), Bytes,
-          MaybeAlign(bit_floor(Bytes)));
-    }
+    return ptx::addIntrinsicAccesses(Call, Out);
   }
 }
 
-void PlainAccesses::collect() {
+void Collector::collect() {
   if (auto *Load = dyn_cast<LoadInst>(&I))
     add(AccessKind::Read, "load", Load->getPointerOperand(),
         sizeOf(Load->getType()), Load->getAlign());
@@ -165,19 +149,38 @@ void PlainAccesses::collect() {
 
 SmallVector<Access, 2> smemguard::accessesOf(Instruction &I) {
   SmallVector<Access, 2> Out;
-  PlainAccesses(I, Out).collect();
+  Collector(I, Out).collect();
   return Out;
 }
 
 Value *smemguard::convertedAddress(Instruction &I) {
-  auto *Call = dyn_cast<IntrinsicInst>(&I);
-  if (Call &&
-      is_contained({Intrinsic::nvvm_mapa, Intrinsic::nvvm_mapa_shared_cluster},
-                   Call->getIntrinsicID()))
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call)
+    return nullptr;
+  if (Call->isInlineAsm())
+    return ptx::inlineConvertedAddress(*Call);
+  switch (Call->getIntrinsicID()) {
+  case Intrinsic::nvvm_mapa:
+  case Intrinsic::nvvm_mapa_shared_cluster:
+  case Intrinsic::nvvm_move_i32:
+  case Intrinsic::nvvm_move_i64:
+  case Intrinsic::nvvm_move_ptr:
     return Call->getArgOperand(0);
-  return nullptr;
+  default:
+    return nullptr;
+  }
 }
 
 bool smemguard::fallsThrough(Instruction &I) {
-  return isa<IntrinsicInst>(I) && I.willReturn();
+  auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call || Call->doesNotReturn())
+    return false;
+  if (Call->isInlineAsm())
+    return ptx::inlineFallsThrough(*Call);
+  if (!isa<IntrinsicInst>(Call))
+    return false;
+  // Most NVVM intrinsics return, but few say so.
+  StringRef Name = Intrinsic::getBaseName(Call->getIntrinsicID());
+  return Name.consume_front("llvm.nvvm.") ? !ptx::mayStall(Name)
+                                          : Call->willReturn();
 }

@@ -1,0 +1,371 @@
+//===- Footprints.cpp - What each PTX instruction touches -----------------===//
+//
+// Sizes and alignments are those of the PTX ISA, version 9.0. To add an
+// instruction, add a row to Table.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Footprints.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/KnownBits.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+
+using namespace llvm;
+using namespace smemguard;
+using namespace smemguard::ptx;
+
+namespace {
+/// How the bytes behind an address operand are worked out.
+enum Extent {
+  None,       ///< The operand is absent, or is never in shared memory.
+  Fixed,      ///< Slot::Bytes.
+  Barrier,    ///< An mbarrier object, in the state space of the destination.
+  Typed,      ///< The type qualifier, times .v2, .v4 or .v8.
+  Copy,       ///< A constant operand, to which the address is aligned.
+  Bulk,       ///< An operand.
+  Rows,       ///< A 16-byte matrix row for each of the first lanes.
+  Fragment,   ///< A strided matrix.
+  Tensor,     ///< A box whose size is in a tensor map.
+  Descriptor, ///< Matrices that 64-bit operands describe.
+};
+
+struct Slot {
+  Extent E = None;
+  AccessKind Kind = AccessKind::Read;
+  unsigned Alignment = 1, Bytes = 0;
+};
+
+struct Row {
+  StringLiteral Prefix;
+  Slot Slots[3] = {}; ///< One for each address operand.
+  StringRef Name = Prefix;
+};
+
+constexpr AccessKind R = AccessKind::Read, W = AccessKind::Write,
+                     U = AccessKind::Update;
+constexpr Slot Signal{Barrier, U};
+
+/// The first row that matches counts.
+constexpr Row Table[] = {
+    {"ld", {{Typed, R}}, "load"},
+    {"st.async", {{Typed, W}, Signal}},
+    {"st.bulk", {{Bulk, W, 8}}},
+    {"st", {{Typed, W}}, "store"},
+    {"atom", {{Typed, U}}, "atomic"},
+    {"red.async", {{Typed, U}, Signal}},
+    {"red", {{Typed, U}}, "atomic"},
+    {"ldmatrix", {{Rows, R, 16}}},
+    {"stmatrix", {{Rows, W, 16}}},
+    {"wmma.load", {{Fragment, R}}},
+    {"wmma.store", {{Fragment, W}}},
+    {"cp.async.mbarrier.arrive", {Signal}, "mbarrier"},
+    {"cp.async.bulk.prefetch"},
+    {"cp.async.bulk.tensor", {{Tensor, W, 128}, {Tensor, R, 128}, Signal}},
+    {"cp.async.bulk", {{Bulk, W, 16}, {Bulk, R, 16}, Signal}},
+    {"cp.async", {{Copy, W}}},
+    {"cp.reduce.async.bulk.tensor", {{}, {Tensor, R, 128}}},
+    {"cp.reduce.async.bulk", {{Bulk, U, 16}, {Bulk, R, 16}, Signal}},
+    {"mbarrier.init", {{Barrier, W}}, "mbarrier"},
+    {"mbarrier.inval", {{Barrier, W}}, "mbarrier"},
+    {"mbarrier.test_wait", {{Barrier, R}}, "mbarrier"},
+    {"mbarrier.try_wait", {{Barrier, R}}, "mbarrier"},
+    {"mbarrier", {Signal}},
+    {"clusterlaunchcontrol.try_cancel", {{Fixed, W, 16, 16}, Signal}},
+    {"tensormap.replace", {{Fixed, U, 64, 128}}},
+    {"tensormap.cp_fenceproxy", {{}, {Fixed, R, 64, 128}}},
+    {"wgmma.mma_async", {{Descriptor, R}}, "wgmma"},
+    {"tcgen05.mma", {{Descriptor, R}}},
+    {"tcgen05.cp", {{Descriptor, R}}},
+    {"tcgen05.alloc", {{Fixed, W, 4, 4}}},
+    {"tcgen05.commit", {Signal}},
+    // These take an address, but neither read nor write shared memory.
+    {"applypriority"},
+    {"createpolicy"},
+    {"discard"},
+    {"fence"},
+    {"ldu"},
+    {"multimem"},
+    {"prefetch"},
+    {"prefetchu"},
+    {"suld"},
+    {"suq"},
+    {"sured"},
+    {"sust"},
+    {"tcgen05"},
+    {"tex"},
+    {"tld4"},
+    {"txq"},
+};
+
+/// Fills in the extent of one access from its instruction.
+class Measure {
+public:
+  Measure(const Operation &Op, ArrayRef<StringRef> Words, Access &A)
+      : Op(Op), Words(Words), A(A) {}
+  /// False if the qualifiers or operands do not tell.
+  bool as(const Slot &S);
+
+private:
+  bool has(StringRef Word) const { return is_contained(Words, Word); }
+  unsigned numberAfter(StringRef Letter) const;
+  unsigned typeBits() const;
+  Term value(unsigned N) const {
+    return N < Op.Values.size() ? Op.Values[N] : Term();
+  }
+  bool addCount(const Term &Count, uint64_t ScaleBits);
+  bool fragment();
+
+  const Operation &Op;
+  ArrayRef<StringRef> Words;
+  Access &A;
+};
+} // namespace
+
+std::optional<int64_t> Term::constant() const {
+  if (!Known || Converted)
+    return std::nullopt;
+  if (!Base)
+    return Offset;
+  auto *N = dyn_cast<ConstantInt>(Base);
+  int64_t Sum = 0;
+  if (!N || N->getBitWidth() > 64 || AddOverflow(N->getSExtValue(), Offset, Sum))
+    return std::nullopt;
+  return Sum;
+}
+
+Value *Term::integer() const {
+  bool Exact = Known && Base && !Offset && !Converted;
+  return Exact && Base->getType()->isIntegerTy() ? Base : nullptr;
+}
+
+std::optional<AddressForm> ptx::formOf(const Value &Pointer) {
+  switch (Pointer.getType()->getPointerAddressSpace()) {
+  case NVPTXAS::ADDRESS_SPACE_GENERIC:
+    return AddressForm::Generic;
+  case NVPTXAS::ADDRESS_SPACE_SHARED:
+    return AddressForm::Shared;
+  case NVPTXAS::ADDRESS_SPACE_SHARED_CLUSTER:
+    return AddressForm::Cluster;
+  default:
+    return std::nullopt;
+  }
+}
+
+SmallVector<StringRef, 8> ptx::wordsOf(StringRef Opcode) {
+  SmallVector<StringRef, 8> Words;
+  SplitString(Opcode, Words, ". \t\r\n");
+  return Words;
+}
+
+bool ptx::mayStall(StringRef Opcode) {
+  static constexpr StringLiteral Stalling[] = {
+      "bar",        "barrier",       "brkpt",          "brx",  "call",
+      "exit",       "ret",           "trap",           "wgmma", "setmaxnreg",
+      "griddepcontrol", "tcgen05.alloc", "tcgen05.dealloc"};
+  return !startsWithWords(Opcode, "bar.warp") &&
+         any_of(Stalling, [&](StringRef Prefix) {
+           return startsWithWords(Opcode, Prefix);
+         });
+}
+
+/// 4 for the letter "x" and the qualifier .x4; 0 if there is none such.
+unsigned Measure::numberAfter(StringRef Letter) const {
+  for (StringRef Word : Words)
+    if (uint8_t N = 0; Word.consume_front(Letter) && !Word.getAsInteger(10, N))
+      return N;
+  return 0;
+}
+
+unsigned Measure::typeBits() const {
+  if (has("f16x2") || has("bf16x2"))
+    return 32;
+  for (StringRef Letter : {"b", "u", "s", "f", "bf", "tf"})
+    if (unsigned Bits = numberAfter(Letter))
+      return Bits;
+  return 0;
+}
+
+bool Measure::addCount(const Term &Count, uint64_t ScaleBits) {
+  if (std::optional<int64_t> N = Count.constant(); N && isUInt<32>(*N)) {
+    A.Bytes += *N * ScaleBits / 8;
+    return true;
+  }
+  if (ScaleBits >= 8) {
+    A.Count = Count.integer();
+    A.Scale = ScaleBits / 8;
+  }
+  return A.Count && ScaleBits % 8 == 0;
+}
+
+bool Measure::fragment() {
+  uint8_t M = 0, N = 0, K = 0;
+  bool HasShape = any_of(Words, [&](StringRef Word) {
+    return Word.consume_front("m") && !Word.consumeInteger(10, M) &&
+           Word.consume_front("n") && !Word.consumeInteger(10, N) &&
+           Word.consume_front("k") && !Word.getAsInteger(10, K);
+  });
+  unsigned Bits = typeBits();
+  if (!HasShape || !M || !N || !K || !isPowerOf2_32(Bits))
+    return false;
+  uint64_t Lines = has("b") ? K : M, Length = has("a") ? K : N;
+  if (has("col"))
+    std::swap(Lines, Length);
+  // The ISA asks for more, but programs that give only this much do work.
+  A.Alignment = Align(std::max(Bits / 8, 4u));
+  A.Bytes = Length * Bits / 8;
+  return addCount(Op.Values.size() > 1 ? value(1) : Term::literal(Length),
+                  (Lines - 1) * Bits);
+}
+
+bool Measure::as(const Slot &S) {
+  A.Alignment = Align(S.Alignment);
+  A.Bytes = S.Bytes;
+  switch (S.E) {
+  case Barrier:
+    A.Bytes = 8;
+    A.Alignment = Align(8);
+    return true;
+  case Typed:
+  case Copy: {
+    uint64_t Bytes = S.E == Copy
+                         ? value(0).constant().value_or(0)
+                         : typeBits() / 8 * std::max(numberAfter("v"), 1u);
+    if (!isPowerOf2_64(Bytes) || Bytes > 32)
+      return false;
+    A.Bytes = Bytes;
+    A.Alignment = Align(std::min<uint64_t>(Bytes, 16));
+    return true;
+  }
+  case Bulk:
+    return addCount(value(0), 8);
+  case Rows:
+    A.Bytes = 16;
+    A.Lanes = std::clamp(numberAfter("x") * (has("m16n16") ? 16 : 8), 8u, 32u);
+    return numberAfter("x");
+  case Fragment:
+    return fragment();
+  case Tensor:
+    A.Bytes = 16; // The smallest box.
+    A.Unknown = "its size is in a tensor map";
+    return true;
+  default:
+    return true;
+  }
+}
+
+/// Sets the address of \p A from a matrix descriptor, whose low 14 bits are
+/// bits 4 to 17 of the matrix's start, if the IR shows how it was put together.
+static void decodeDescriptor(Value *V, Access &A) {
+  using namespace PatternMatch;
+  auto Misses = [&](Value *Other, uint64_t Field) {
+    APInt Zero = computeKnownBits(Other, A.I->getDataLayout()).Zero;
+    return (Zero.zextOrTrunc(64).getZExtValue() & Field) == Field;
+  };
+  uint64_t Field = 0x3FFF, Start = 0, N = 0;
+  bool Shifted = false;
+  for (unsigned Steps = 0; Steps != 16; ++Steps) {
+    Value *X = nullptr, *Y = nullptr;
+    if (V->getType()->getScalarSizeInBits() < unsigned(bit_width(Field)))
+      return;
+    if (match(V, m_CombineOr(m_ZExt(m_Value(X)), m_Trunc(m_Value(X)))) ||
+        (match(V, m_And(m_Value(X), m_ConstantInt(N))) && !(Field & ~N))) {
+      V = X;
+    } else if (Shifted) {
+      A.Address = V;
+      A.Displacement = Start;
+      A.Bytes = 16;
+      return;
+    } else if (match(V, m_Add(m_Value(X), m_ConstantInt(N))) &&
+               (N & Field) < Field / 2) {
+      Start += (N & Field) << 4;
+      V = X;
+    } else if (match(V, m_Or(m_Value(X), m_Value(Y))) &&
+               (Misses(Y, Field) || Misses(X, Field))) {
+      V = Misses(Y, Field) ? X : Y;
+    } else if (match(V, m_LShr(m_Value(X), m_SpecificInt(4)))) {
+      V = X;
+      Field <<= 4;
+      Shifted = true;
+    } else {
+      return;
+    }
+  }
+}
+
+static void addDescriptors(Access A, const Operation &Op,
+                           SmallVectorImpl<Access> &Out) {
+  A.Form = AddressForm::Shared;
+  A.Unknown = "its extent is in a matrix descriptor";
+  size_t Before = Out.size();
+  for (const Term &T : Op.Values)
+    if (Value *V = T.integer(); V && V->getType()->isIntegerTy(64))
+      decodeDescriptor(V, Out.emplace_back(A));
+  if (Out.size() == Before)
+    Out.push_back(A);
+}
+
+/// The state spaces that the qualifiers name, destination first. An empty
+/// element is a space that is not shared.
+static SmallVector<std::optional<AddressForm>, 2>
+stateSpaces(ArrayRef<StringRef> Words) {
+  SmallVector<std::optional<AddressForm>, 2> Spaces;
+  for (StringRef Word : Words) {
+    auto [Space, Scope] = Word.split("::");
+    if (Space == "shared")
+      Spaces.push_back(Scope == "cluster" ? AddressForm::Cluster
+                                          : AddressForm::Shared);
+    else if (is_contained({"global", "local", "const", "param"}, Space))
+      Spaces.emplace_back();
+  }
+  return Spaces;
+}
+
+void ptx::addAccesses(Instruction &I, const Operation &Op,
+                      SmallVectorImpl<Access> &Out) {
+  static constexpr Row Stranger{"", {{Fixed, U}, {Fixed, U}, {Fixed, U}}, "PTX"};
+  const Row *Found = find_if(
+      Table, [&](const Row &R) { return startsWithWords(Op.Opcode, R.Prefix); });
+  const Row &Form = Found == std::end(Table) ? Stranger : *Found;
+  SmallVector<StringRef, 8> Words = wordsOf(Op.Opcode);
+
+  Access Common{&I, AccessKind::Read, Form.Name};
+  Common.Collective =
+      is_contained(Words, "aligned") || Form.Slots[0].E == Fragment;
+  if (Form.Slots[0].E == Descriptor)
+    return addDescriptors(Common, Op, Out);
+  for (auto [S, Address] : zip(Form.Slots, Op.Addresses))
+    Common.Synchronising |= S.E == Barrier;
+
+  auto Spaces = stateSpaces(Words);
+  // A copy reads before it writes, and signals last.
+  bool Copies = Form.Slots[1].E != Barrier;
+  for (unsigned N : {Copies ? 1 : 0, Copies ? 0 : 1, 2}) {
+    const Slot &S = Form.Slots[N];
+    if (S.E == None || N >= Op.Addresses.size())
+      continue;
+    std::optional<AddressForm> Space = AddressForm::Generic;
+    if (!Spaces.empty())
+      Space = Spaces[S.E == Barrier || N >= Spaces.size() ? 0 : N];
+    const Term &Address = Op.Addresses[N];
+    if (!Space || (Address.Elsewhere && Space == AddressForm::Generic))
+      continue;
+
+    Access A = Common;
+    A.Kind = S.Kind;
+    A.Form = Address.Form.value_or(*Space);
+    if (!Address.Known || !Address.Base || Address.Elsewhere ||
+        !Address.Base->getType()->isIntOrPtrTy()) {
+      A.Unknown = "its address is worked out inside inline PTX";
+    } else {
+      A.Address = Address.Base;
+      A.Displacement = Address.Offset;
+      if (&Form == &Stranger)
+        A.Unknown = "its instruction is not known";
+      else if (!Measure(Op, Words, A).as(S))
+        A.Unknown = "its size could not be worked out";
+    }
+    Out.push_back(std::move(A));
+  }
+}

@@ -1,0 +1,69 @@
+//===- Footprints.h - What each PTX instruction touches ---------*- C++ -*-===//
+//
+// Inline PTX and NVVM intrinsics are both brought to the form of an Operation,
+// so that one table describes them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SMEMGUARD_LIB_ANALYSIS_PTX_FOOTPRINTS_H
+#define SMEMGUARD_LIB_ANALYSIS_PTX_FOOTPRINTS_H
+
+#include "smemguard/Analysis/Accesses.h"
+
+namespace llvm {
+class CallBase;
+} // namespace llvm
+
+namespace smemguard::ptx {
+
+/// What an operand holds: Base + Offset.
+struct Term {
+  bool Known = false;
+  llvm::Value *Base = nullptr; ///< Null for a literal.
+  int64_t Offset = 0;
+  /// How to read Base, where that is not for the instruction to say.
+  std::optional<AddressForm> Form;
+  /// It went through a conversion, so it equals Base only as an address.
+  bool Converted = false;
+  /// It is an address in some other state space.
+  bool Elsewhere = false;
+
+  static Term of(llvm::Value *V) { return {true, V}; }
+  static Term literal(int64_t N) { return {true, nullptr, N}; }
+  std::optional<int64_t> constant() const;
+  /// The integer that this is exactly, if there is one.
+  llvm::Value *integer() const;
+};
+
+struct Operation {
+  llvm::StringRef Opcode;
+  /// The operands in square brackets, and the others, each in PTX's order.
+  llvm::SmallVector<Term, 3> Addresses, Values;
+};
+
+/// The form that a pointer's type gives; nothing if it cannot be shared.
+std::optional<AddressForm> formOf(const llvm::Value &Pointer);
+
+void addAccesses(llvm::Instruction &I, const Operation &Op,
+                 llvm::SmallVectorImpl<Access> &Out);
+
+/// The same for a call of an `llvm.nvvm` intrinsic.
+void addIntrinsicAccesses(llvm::CallBase &Call,
+                          llvm::SmallVectorImpl<Access> &Out);
+
+/// Whether the instruction or intrinsic may stop its thread, or hold it until
+/// another warp acts.
+bool mayStall(llvm::StringRef Opcode);
+
+/// Whether \p Opcode starts with the whole dotted words \p Prefix.
+inline bool startsWithWords(llvm::StringRef Opcode, llvm::StringRef Prefix) {
+  return Opcode.consume_front(Prefix) &&
+         (Opcode.empty() || Opcode.front() == '.' || Opcode.front() <= ' ');
+}
+
+/// The dotted words of \p Opcode.
+llvm::SmallVector<llvm::StringRef, 8> wordsOf(llvm::StringRef Opcode);
+
+} // namespace smemguard::ptx
+
+#endif

@@ -1,0 +1,21 @@
+//===- InlinePTX.h - What a piece of inline PTX does ------------*- C++ -*-===//
+//
+// Each takes a call of inline assembly.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SMEMGUARD_LIB_ANALYSIS_PTX_INLINEPTX_H
+#define SMEMGUARD_LIB_ANALYSIS_PTX_INLINEPTX_H
+
+#include "Footprints.h"
+
+namespace smemguard::ptx {
+
+void addInlineAccesses(llvm::CallBase &Call,
+                       llvm::SmallVectorImpl<Access> &Out);
+llvm::Value *inlineConvertedAddress(llvm::CallBase &Call);
+bool inlineFallsThrough(llvm::CallBase &Call);
+
+} // namespace smemguard::ptx
+
+#endif
