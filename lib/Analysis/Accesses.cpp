@@ -11,8 +11,7 @@ using namespace smemguard;
 namespace {
 class Collector {
 public:
-  Collector(Instruction &I, SmallVectorImpl<Access> &Out)
-      : I(I), Out(Out) {}
+  Collector(Instruction &I, SmallVectorImpl<Access> &Out) : I(I), Out(Out) {}
   void collect();
 
 private:
@@ -32,7 +31,7 @@ private:
 } // namespace
 
 Access *Collector::add(AccessKind Kind, StringRef Name, Value *Pointer,
-                           uint64_t Bytes, MaybeAlign Alignment) {
+                       uint64_t Bytes, MaybeAlign Alignment) {
   std::optional<AddressForm> Form = ptx::formOf(*Pointer);
   if (!Form)
     return nullptr;
@@ -45,7 +44,7 @@ Access *Collector::add(AccessKind Kind, StringRef Name, Value *Pointer,
 
 /// One side of a memory intrinsic, whose length is always the third operand.
 void Collector::addRange(AccessKind Kind, StringRef Name, unsigned Pointer,
-                             uint64_t Scale) {
+                         uint64_t Scale) {
   auto &Call = cast<CallBase>(I);
   Access *A = add(Kind, Name, Call.getArgOperand(Pointer), 0,
                   Call.getParamAlign(Pointer));

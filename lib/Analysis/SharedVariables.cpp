@@ -99,7 +99,7 @@ static bool isPlaceholder(const GlobalVariable &GV) {
     return Array && Array->getNumElements() == 0 &&
            Array->getElementType()->isIntegerTy(8) && GV.hasLocalLinkage();
   return (Array && Array->getNumElements() == 1) ||
-         GV.getName().contains("DYN_SHARED_MEM"); // Rust-CUDA's.
+         GV.getName() == "_Zcuda_std_dyn_shared"; // Rust-CUDA's.
 }
 
 static SharedVariable describe(GlobalVariable &GV, unsigned Id) {

@@ -1,5 +1,6 @@
 //===- Plugin.cpp - Registration with clang and opt -----------------------===//
 
+#include "smemguard/Analysis/AccessPrinter.h"
 #include "smemguard/Transforms/Passes.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -12,6 +13,10 @@ using namespace smemguard;
 
 static bool parsePass(StringRef Text, ModulePassManager &PM,
                       ArrayRef<PassBuilder::PipelineElement>) {
+  if (Text == "print<smemguard-accesses>") {
+    PM.addPass(AccessPrinterPass(errs()));
+    return true;
+  }
   auto [Name, Parameters] = Text.split('<');
   std::optional<Stage> S = stageNamed(Name);
   if (!S || (Name != Text && !Parameters.consume_back(">")))

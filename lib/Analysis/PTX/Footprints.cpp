@@ -130,7 +130,8 @@ std::optional<int64_t> Term::constant() const {
     return Offset;
   auto *N = dyn_cast<ConstantInt>(Base);
   int64_t Sum = 0;
-  if (!N || N->getBitWidth() > 64 || AddOverflow(N->getSExtValue(), Offset, Sum))
+  if (!N || N->getBitWidth() > 64 ||
+      AddOverflow(N->getSExtValue(), Offset, Sum))
     return std::nullopt;
   return Sum;
 }
@@ -160,10 +161,19 @@ SmallVector<StringRef, 8> ptx::wordsOf(StringRef Opcode) {
 }
 
 bool ptx::mayStall(StringRef Opcode) {
-  static constexpr StringLiteral Stalling[] = {
-      "bar",        "barrier",       "brkpt",          "brx",  "call",
-      "exit",       "ret",           "trap",           "wgmma", "setmaxnreg",
-      "griddepcontrol", "tcgen05.alloc", "tcgen05.dealloc"};
+  static constexpr StringLiteral Stalling[] = {"bar",
+                                               "barrier",
+                                               "brkpt",
+                                               "brx",
+                                               "call",
+                                               "exit",
+                                               "ret",
+                                               "trap",
+                                               "wgmma",
+                                               "setmaxnreg",
+                                               "griddepcontrol",
+                                               "tcgen05.alloc",
+                                               "tcgen05.dealloc"};
   return !startsWithWords(Opcode, "bar.warp") &&
          any_of(Stalling, [&](StringRef Prefix) {
            return startsWithWords(Opcode, Prefix);
@@ -324,9 +334,11 @@ stateSpaces(ArrayRef<StringRef> Words) {
 
 void ptx::addAccesses(Instruction &I, const Operation &Op,
                       SmallVectorImpl<Access> &Out) {
-  static constexpr Row Stranger{"", {{Fixed, U}, {Fixed, U}, {Fixed, U}}, "PTX"};
-  const Row *Found = find_if(
-      Table, [&](const Row &R) { return startsWithWords(Op.Opcode, R.Prefix); });
+  static constexpr Row Stranger{
+      "", {{Fixed, U}, {Fixed, U}, {Fixed, U}}, "PTX"};
+  const Row *Found = find_if(Table, [&](const Row &R) {
+    return startsWithWords(Op.Opcode, R.Prefix);
+  });
   const Row &Form = Found == std::end(Table) ? Stranger : *Found;
   SmallVector<StringRef, 8> Words = wordsOf(Op.Opcode);
 

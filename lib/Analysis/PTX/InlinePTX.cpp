@@ -69,6 +69,9 @@ private:
   SmallDenseMap<StringRef, unsigned, 8> LastWrite, LastBranch;
   SmallDenseSet<StringRef, 4> Passed;
   SmallVector<Skip, 2> Skips;
+  /// The registers written in the open blocks, with "" where each one starts.
+  /// Outside its block a name may stand for another register.
+  SmallVector<StringRef> Scoped;
   /// By statement: whether some path to the present one went around it.
   SmallVector<bool, 16> Bypassed;
   unsigned Now = 0, LoopStart = 0;
@@ -125,7 +128,8 @@ Reader::Reader(CallBase &Call) : Call(Call) {
                    (C.Codes[0] == "n" || C.Codes[0] == "i");
     Immediates.emplace_back();
     if (Printed)
-      Immediates.back() = N->getBitWidth() == 1 ? N->isOne() : N->getSExtValue();
+      Immediates.back() =
+          N->getBitWidth() == 1 ? N->isOne() : N->getSExtValue();
     Inputs.push_back(C.isIndirect ? nullptr : Arg);
     OperandNames.push_back('$' + utostr(OperandNames.size()));
   }
@@ -247,7 +251,8 @@ Condition Reader::compare(const Statement &S, ArrayRef<StringRef> Words) const {
     if (T.integer())
       return T.Base->getType() == Ty ? T.Base : nullptr;
     std::optional<int64_t> N = T.constant();
-    return N ? ConstantInt::get(Ty, APInt(64, *N).trunc(Ty->getIntegerBitWidth()))
+    return N ? ConstantInt::get(Ty,
+                                APInt(64, *N).trunc(Ty->getIntegerBitWidth()))
              : nullptr;
   };
   Guard G{AsValue(Left), P, AsValue(Right)};
@@ -298,8 +303,8 @@ Register Reader::compute(const Statement &S) const {
   if (!Space.starts_with("shared"))
     T.Elsewhere |= Name == "cvta";
   else if (Words[1] != "to")
-    From = Space == "shared::cluster" ? AddressForm::Cluster
-                                      : AddressForm::Shared;
+    From =
+        Space == "shared::cluster" ? AddressForm::Cluster : AddressForm::Shared;
   T.Form = T.Form.value_or(From);
   return {T};
 }
@@ -311,11 +316,13 @@ void Reader::write(const Statement &S) {
   Register R = compute(S);
   for (StringRef Name : Names)
     Registers.erase(Name);
-  if (!Predicate || (!R.Value.Known && !R.Value.Elsewhere && !R.Truth))
+  if (!Predicate || (!R.Value.Known && !R.Truth))
     return;
   R.Written = Now;
   R.Under = *Predicate;
   Registers[Names[0]] = std::move(R);
+  if (!Names[0].starts_with("$"))
+    Scoped.push_back(Names[0]);
 }
 
 void Reader::access(const Statement &S, SmallVectorImpl<Access> &Out) const {
@@ -392,27 +399,20 @@ void Reader::arrive(StringRef Label) {
 }
 
 void Reader::run(SmallVectorImpl<Access> &Out) {
-  // The registers that open blocks declare, with "" where each block starts.
-  SmallVector<StringRef> Declared;
   for (const Statement &S : Statements) {
     ++Now;
     Predicate.emplace();
     switch (S.K) {
     case Statement::Open:
-      Declared.emplace_back();
+      Scoped.emplace_back();
       break;
     case Statement::Close:
-      while (!Declared.empty() && !Declared.back().empty())
-        Registers.erase(Declared.pop_back_val());
-      if (!Declared.empty())
-        Declared.pop_back();
+      while (!Scoped.empty() && !Scoped.back().empty())
+        Registers.erase(Scoped.pop_back_val());
+      if (!Scoped.empty())
+        Scoped.pop_back();
       break;
     case Statement::Directive:
-      for (StringRef Operand : S.Operands)
-        for (StringRef Name : namesIn(Operand)) {
-          Registers.erase(Name);
-          Declared.push_back(Name);
-        }
       break;
     case Statement::Label:
       arrive(S.Opcode);

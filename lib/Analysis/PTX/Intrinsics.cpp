@@ -1,8 +1,8 @@
 //===- Intrinsics.cpp - NVVM intrinsics as the PTX that they become -------===//
 
+#include "llvm/IR/Intrinsics.h"
 #include "Footprints.h"
 #include "llvm/IR/InstrTypes.h"
-#include "llvm/IR/Intrinsics.h"
 
 using namespace llvm;
 using namespace smemguard;
@@ -50,6 +50,7 @@ void ptx::addIntrinsicAccesses(CallBase &Call, SmallVectorImpl<Access> &Out) {
     return;
 
   SmallVector<StringRef, 8> Words = wordsOf(Name);
+  std::string Built;
   const Spelling *S = find_if(Spellings, [&](const Spelling &S) {
     return startsWithWords(Name, S.Intrinsic);
   });
@@ -59,11 +60,10 @@ void ptx::addIntrinsicAccesses(CallBase &Call, SmallVectorImpl<Access> &Out) {
       std::swap(Op.Addresses[S->Swapped], Op.Addresses[S->Swapped - 1]);
   } else if (Words[0] == "atomic") {
     uint64_t Bits = Call.getDataLayout().getTypeSizeInBits(Call.getType());
-    std::string Opcode = "atom.b" + std::to_string(Bits);
-    Op.Opcode = Opcode;
-    return addAccesses(Call, Op, Out);
+    Op.Opcode = Built = "atom.b" + std::to_string(Bits);
   } else if (Words[0] == "wmma") {
-    // PTX has the fragment as one operand, and then the stride.
+    // PTX has the shape after the verb, and the fragment as one operand.
+    Op.Opcode = Built = ("wmma." + Words[2] + "." + Name).str();
     Term Stride = Term::of(Call.getArgOperand(Call.arg_size() - 1));
     Op.Values.assign(is_contained(Words, "stride") ? 2 : 0, Stride);
   } else if (unsigned Bytes = 0; Words[0] == "cp" && Words.size() > 5 &&

@@ -95,8 +95,9 @@ static void takeOperands(StringRef &Text, SmallVectorImpl<StringRef> &Out) {
 static StringRef takeOpcode(StringRef &Text) {
   StringRef Whole = Text;
   do
-    takeWhile(Text,
-              [](char C) { return isAlnum(C) || is_contained({'_', '.', ':'}, C); });
+    takeWhile(Text, [](char C) {
+      return isAlnum(C) || is_contained({'_', '.', ':'}, C);
+    });
   while (Text.starts_with("."));
   return Whole.drop_back(Text.size()).rtrim();
 }
