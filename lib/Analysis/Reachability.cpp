@@ -60,6 +60,18 @@ Reachability::namedIn(const Function &F) const {
   return It->second.Variables.getArrayRef();
 }
 
+ArrayRef<Function *> Reachability::calledIn(const Function &F) const {
+  auto It = Nodes.find(&F);
+  if (It == Nodes.end())
+    return {};
+  return It->second.Callees.getArrayRef();
+}
+
+bool Reachability::callsIndirectly(const Function &F) const {
+  auto It = Nodes.find(&F);
+  return It != Nodes.end() && It->second.CallsIndirectly;
+}
+
 Reach Reachability::from(Function &F) const {
   Reach R;
   R.Functions.insert(&F);

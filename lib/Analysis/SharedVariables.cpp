@@ -2,6 +2,7 @@
 
 #include "smemguard/Analysis/SharedVariables.h"
 #include "smemguard/Support/Tuple.h"
+#include "smemguard/Support/Unit.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
@@ -14,6 +15,7 @@ using namespace smemguard;
 
 static constexpr StringLiteral DeclarationKind = "smemguard.decl";
 static constexpr StringLiteral PlaceKind = "smemguard.place";
+static constexpr StringLiteral SizedKind = "smemguard.sized";
 
 std::string Declaration::typeName() const {
   std::string Text = ElementType;
@@ -91,6 +93,16 @@ static Declaration inferDeclaration(const GlobalVariable &GV) {
   return Decl;
 }
 
+bool smemguard::isOneElementExtern(const GlobalVariable &GV) {
+  auto *Array = dyn_cast<ArrayType>(GV.getValueType());
+  return GV.isDeclaration() && Array && Array->getNumElements() == 1 &&
+         !Array->getElementType()->isArrayTy();
+}
+
+void smemguard::markSized(GlobalVariable &GV) {
+  GV.setMetadata(SizedKind, MDNode::get(GV.getContext(), {}));
+}
+
 /// Spellings that stand for the whole dynamic region although they have a size
 /// or a definition.
 static bool isPlaceholder(const GlobalVariable &GV) {
@@ -98,8 +110,10 @@ static bool isPlaceholder(const GlobalVariable &GV) {
   if (!GV.isDeclaration()) // MLIR's.
     return Array && Array->getNumElements() == 0 &&
            Array->getElementType()->isIntegerTy(8) && GV.hasLocalLinkage();
-  return (Array && Array->getNumElements() == 1) ||
-         GV.getName() == "_Zcuda_std_dyn_shared"; // Rust-CUDA's.
+  if (isOneElementExtern(GV))
+    return !GV.hasMetadata(SizedKind) &&
+           !hasFlag(*GV.getParent(), UnitFlag::Relocatable);
+  return GV.getName() == "_Zcuda_std_dyn_shared"; // Rust-CUDA's.
 }
 
 static SharedVariable describe(GlobalVariable &GV, unsigned Id) {

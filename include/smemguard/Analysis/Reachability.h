@@ -29,6 +29,11 @@ public:
   Reach from(llvm::Function &F) const;
   /// The variables that the body of \p F names.
   llvm::ArrayRef<const SharedVariable *> namedIn(const llvm::Function &F) const;
+  /// The definitions that the body of \p F calls by name.
+  llvm::ArrayRef<llvm::Function *> calledIn(const llvm::Function &F) const;
+  bool callsIndirectly(const llvm::Function &F) const;
+  /// What an indirect call may run.
+  llvm::ArrayRef<llvm::Function *> addressTaken() const { return AddressTaken; }
 
 private:
   struct Node {

@@ -75,6 +75,12 @@ private:
 /// Records what the frontend knows of \p GV.
 void setDeclaration(llvm::GlobalVariable &GV, const Declaration &Decl);
 
+/// Whether \p GV is declared as `T a[1]`. That stands for the whole dynamic
+/// region, except in a relocatable unit or after markSized(), where another
+/// unit may define just such an array.
+bool isOneElementExtern(const llvm::GlobalVariable &GV);
+void markSized(llvm::GlobalVariable &GV);
+
 /// Marks \p GEP, a `getelementptr i8, <dynamic symbol>, <constant>`, as the
 /// start of \p Var, so that checks still hold accesses to Var's own bounds.
 void markPlace(llvm::Instruction &GEP, const SharedVariable &Var);

@@ -1,0 +1,40 @@
+//===- Externs.cpp - What the steps that rewrite externs share ------------===//
+
+#include "Externs.h"
+#include "smemguard/Support/Unit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+SizedExternMode externs::modeFor(const Module &M, const Options &Opts) {
+  if (Opts.SizedExtern != SizedExternMode::Default)
+    return Opts.SizedExtern;
+  return hasFlag(M, UnitFlag::Relocatable) ? SizedExternMode::Keep
+                                           : SizedExternMode::Dynamic;
+}
+
+GlobalVariable *externs::declareUnsized(Module &M, Type *Element,
+                                        Align Alignment, const Twine &Name) {
+  // The backend mends the names of local symbols only.
+  std::string Valid = Name.str();
+  replace_if(Valid, [](char C) { return !isAlnum(C) && C != '$'; }, '_');
+  auto *GV = new GlobalVariable(
+      M, ArrayType::get(Element, 0), /*isConstant=*/false,
+      GlobalValue::ExternalLinkage, nullptr, Valid, nullptr,
+      GlobalValue::NotThreadLocal, NVPTXAS::ADDRESS_SPACE_SHARED);
+  GV->setAlignment(Alignment);
+  return GV;
+}
+
+void externs::substitute(Function &F, ValueToValueMapTy &Map) {
+  ValueMapper Mapper(Map, RF_NoModuleLevelChanges);
+  for (Instruction &I : instructions(F))
+    for (Use &Operand : I.operands())
+      if (isa<GlobalVariable, ConstantExpr, ConstantAggregate>(Operand))
+        Operand = Mapper.mapValue(*Operand);
+}
