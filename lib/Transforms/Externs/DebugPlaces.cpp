@@ -35,11 +35,10 @@ static DIType *describeType(DIBuilder &B, const SharedVariable &Var) {
                                ? dwarf::DW_ATE_unsigned
                                : dwarf::DW_ATE_signed);
   else // The IR does not have the names of members.
-    Ty = B.createTypedef(
-        ArrayOf(B.createBasicType("unsigned char", 8,
-                                  dwarf::DW_ATE_unsigned_char),
-                Bits, Var.Decl.ElementSize),
-        Name, nullptr, 0, nullptr);
+    Ty = B.createTypedef(ArrayOf(B.createBasicType("unsigned char", 8,
+                                                   dwarf::DW_ATE_unsigned_char),
+                                 Bits, Var.Decl.ElementSize),
+                         Name, nullptr, 0, nullptr);
   return Var.Decl.Dims.empty() ? Ty : ArrayOf(Ty, Var.Size * 8, Var.Decl.Dims);
 }
 
@@ -69,7 +68,9 @@ void externs::DebugPlaces::add(const SharedVariable &Var, Function &F,
   DIBuilder B(*F.getParent());
   DIGlobalVariableExpression *Entry = B.createGlobalVariableExpression(
       SP, Var.Decl.Name, "", SP->getFile(),
-      Var.Decl.Loc.File == SP->getFilename() ? Var.Decl.Loc.Line : 0,
+      StringRef(Var.Decl.Loc.File).ends_with(SP->getFilename())
+          ? Var.Decl.Loc.Line
+          : 0,
       Given.empty() ? describeType(B, Var) : Given[0]->getVariable()->getType(),
       /*IsLocalToUnit=*/true, /*isDefined=*/true, Where);
   Symbol.addDebugInfo(Entry);

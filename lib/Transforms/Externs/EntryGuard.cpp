@@ -42,12 +42,12 @@ static Function *reporterIn(Module &M) {
   auto *Fields = StructType::get(Pointer, Pointer, Word, Word);
   Value *Arguments = B.CreateAlloca(Fields, 0u);
   SmallVector<Value *> Position;
-  for (Intrinsic::ID ID :
-       {Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_tid_y,
-        Intrinsic::nvvm_read_ptx_sreg_tid_z,
-        Intrinsic::nvvm_read_ptx_sreg_ctaid_x,
-        Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
-        Intrinsic::nvvm_read_ptx_sreg_ctaid_z})
+  for (Intrinsic::ID ID : {Intrinsic::nvvm_read_ptx_sreg_tid_x,
+                           Intrinsic::nvvm_read_ptx_sreg_tid_y,
+                           Intrinsic::nvvm_read_ptx_sreg_tid_z,
+                           Intrinsic::nvvm_read_ptx_sreg_ctaid_x,
+                           Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
+                           Intrinsic::nvvm_read_ptx_sreg_ctaid_z})
     Position.push_back(B.CreateIntrinsic(ID, {}));
   B.CreateCondBr(B.CreateIsNull(B.CreateOr(Position)), Report, Done);
 

@@ -22,7 +22,9 @@ GlobalVariable *externs::declareUnsized(Module &M, Type *Element,
                                         Align Alignment, const Twine &Name) {
   // The backend mends the names of local symbols only.
   std::string Valid = Name.str();
-  replace_if(Valid, [](char C) { return !isAlnum(C) && C != '$'; }, '_');
+  std::replace_if(
+      Valid.begin(), Valid.end(),
+      [](char C) { return !isAlnum(C) && C != '$'; }, '_');
   auto *GV = new GlobalVariable(
       M, ArrayType::get(Element, 0), /*isConstant=*/false,
       GlobalValue::ExternalLinkage, nullptr, Valid, nullptr,

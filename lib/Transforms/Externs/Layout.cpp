@@ -88,7 +88,7 @@ Layout &LayoutPlan::layOut(const Layout &Start, ArrayRef<Function *> Roots) {
 
 LayoutPlan::LayoutPlan(Module &M, const Reachability &Graph) {
   findUses(M, Graph);
-  Layout &Targets = layOut({}, Graph.addressTaken());
+  Layout &Targets = layOut(Layout(), Graph.addressTaken());
   SmallVector<Layout *> Agreeing = {&Targets};
   SetVector<Function *> Reached;
   auto Enter = [&](Function *F, Layout &L) {
@@ -143,8 +143,4 @@ LayoutPlan::LayoutPlan(Module &M, const Reachability &Graph) {
     for (Layout *L : Agreeing)
       L->Rest = alignTo(Rest, Alignment);
   }
-  // Code that has nothing to move gets the first claim on each function.
-  stable_sort(Entries, [](const Entry &A, const Entry &B) {
-    return !A.Memory->bytes() && B.Memory->bytes();
-  });
 }

@@ -48,7 +48,7 @@ namespace {
 struct Version {
   Function *Original, *Body;
   const Layout *Memory;
-  SmallDenseMap<Function *, Function *, 4> Callees;
+  DenseMap<Function *, Function *> Callees{0};
 };
 
 class Placer {
@@ -92,19 +92,21 @@ bool Placer::isPossible(const Options &Opts) const {
   bool Possible = true;
   auto Refuse = [&](const Entry &E, StringRef Problem, StringRef Fix) {
     SourceLoc Loc = locationOf(E);
-    Diags.report({Check::ExternLayout,
-                  Loc,
-                  ("the sized externs of '" + sourceName(*E.F) + "' " + Problem).str(),
-                  {{Loc, Fix.str()}}});
+    Diags.report(
+        {Check::ExternLayout,
+         Loc,
+         ("the sized externs of '" + sourceName(*E.F) + "' " + Problem).str(),
+         {{Loc, Fix.str()}}});
     Possible = false;
   };
   for (const Entry &E : Plan.entries())
     if (!isUInt<31>(E.Memory->bytes()))
-      Refuse(E, "take 2 GB or more", "make them fit in a block's shared memory");
+      Refuse(E, "take 2 GB or more",
+             "make them fit in a block's shared memory");
     else if (E.Memory->bytes() && launchNeed(*E.F))
       Refuse(E, "were placed before it came to reach these",
              "link the modules first, and then run smemguard");
-  Diags.finish();
+  Diags.finish(/*CanGoOn=*/false);
   return Possible;
 }
 
@@ -177,7 +179,8 @@ void Placer::rewrite(const Version &V) {
   for (auto [Var, StandIn] : zip(Named, StandIns)) {
     uint64_t Offset = L.offsetOf(Var);
     Instruction *Place = GetElementPtrInst::Create(
-        Byte, Symbol, ConstantInt::get(Type::getInt32Ty(M.getContext()), Offset),
+        Byte, Symbol,
+        ConstantInt::get(Type::getInt32Ty(M.getContext()), Offset),
         Var->Decl.Name, Start);
     markPlace(*Place, *Var);
     StandIn->replaceAllUsesWith(Place);
@@ -211,9 +214,12 @@ void Placer::run() {
   // An entry cannot be cloned, so each claims its body before any call does.
   for (const Entry &E : Plan.entries())
     versionOf(*E.F, *E.Memory, /*IsEntry=*/true);
-  for (unsigned N = 0; N != Versions.size(); ++N)
-    for (Function *Callee : Graph.calledIn(*Versions[N].Original))
-      Versions[N].Callees[Callee] = versionOf(*Callee, *Versions[N].Memory);
+  // Code that has nothing to move keeps its own callees.
+  for (bool Moves : {false, true})
+    for (unsigned N = 0; N != Versions.size(); ++N)
+      if (Version &V = Versions[N]; Moves == (V.Memory->bytes() != 0))
+        for (Function *Callee : Graph.calledIn(*V.Original))
+          V.Callees[Callee] = versionOf(*Callee, *V.Memory);
   for (const Version &V : Versions)
     rewrite(V);
   Debug.finish();
