@@ -78,7 +78,8 @@ struct Place {
 
 struct Kernel {
   Ref<char> Symbol, Name;
-  /// Static places are a forecast of what ptxas will do.
+  /// Where dynamic memory starts. This and the static places are a forecast of
+  /// what ptxas will do.
   uint32_t StaticBytes;
   List<Place> Places; ///< In address order.
 };
@@ -146,8 +147,8 @@ struct SiteState {
   /// Faults that are not in Total yet, and a flag in the top bit.
   uint64_t Pending;
   uint64_t Total;
+  uint64_t *Slot; ///< Where the host reads Total.
   uint32_t Claimed;
-  uint32_t Slot;
 };
 
 struct Dim3 {

@@ -30,3 +30,14 @@ endfunction()
 smemguard_embed_runtime(device SOURCES device/Report.cpp
   FLAGS --target=nvptx64-nvidia-cuda -march=sm_75 -nogpulib -ffreestanding
     -nostdlibinc -fno-convergent-functions -Wno-unknown-cuda-version)
+
+# The host runtime is in two halves, so that a unit without bounds checks does
+# not pay to compile the reports.
+set(host_flags -fPIC -fno-stack-protector -fno-threadsafe-statics -nostdinc++
+  -U_FORTIFY_SOURCE)
+smemguard_embed_runtime(launch FLAGS ${host_flags}
+  SOURCES host/Cuda.cpp host/Kernels.cpp host/Wrappers.cpp)
+smemguard_embed_runtime(report FLAGS ${host_flags}
+  SOURCES host/Diagnosis.cpp host/Findings.cpp host/JsonFormat.cpp
+    host/Launches.cpp host/Monitor.cpp host/Options.cpp host/Output.cpp
+    host/TextFormat.cpp)

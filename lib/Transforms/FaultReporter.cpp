@@ -103,12 +103,7 @@ void FaultReporter::finish() {
     if (!Report || Report->isDeclaration())
       continue;
     Report->setLinkage(GlobalValue::InternalLinkage);
-    // It is optimised already, and a copy that is specialised to its callers
-    // would only cost compile time.
-    Report->removeFnAttr(Attribute::OptimizeForSize);
-    for (auto Kind :
-         {Attribute::NoInline, Attribute::OptimizeNone, Attribute::Cold})
-      Report->addFnAttr(Kind);
+    Report->addFnAttr(Attribute::Cold);
     for (Argument &Parameter : Report->args())
       Parameter.removeAttr(Attribute::NoUndef);
   }

@@ -6,7 +6,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "FaultTables.h"
-#include "smemguard/Analysis/Reachability.h"
 #include "smemguard/Support/Target.h"
 #include "smemguard/Support/Unit.h"
 #include "llvm/IR/Module.h"
@@ -116,12 +115,18 @@ abi::Ref<abi::Group> FaultTables::add(const Fault &F, const Function &In) {
   return At;
 }
 
-abi::Ref<abi::Kernel> FaultTables::kernel(const Function &F, const Reach &R) {
+abi::Ref<abi::Kernel> FaultTables::kernel(const Function &F, const Reach &R,
+                                          const StaticLayout &Statics) {
   SmallVector<abi::Place> Places;
   auto Place = [&](const SharedVariable &Var, uint64_t Offset, bool InDynamic) {
     if (auto It = Ids.find(lastingName(Var)); It != Ids.end())
       Places.push_back({It->second, uint32_t(Offset), InDynamic});
   };
+  // Under -fgpu-rdc the order is nvlink's, and other units add to it.
+  bool KnowsStatics = !hasFlag(M, UnitFlag::Relocatable);
+  if (KnowsStatics)
+    for (const StaticLayout::Slot &Slot : Statics.Slots)
+      Place(*Slot.Var, Slot.Offset, /*InDynamic=*/false);
   for (const SharedVariable *Var : R.Variables)
     if (Var->Placed || Var->K == SharedVariable::Dynamic)
       Place(*Var, Var->Offset, /*InDynamic=*/true);
@@ -129,7 +134,8 @@ abi::Ref<abi::Kernel> FaultTables::kernel(const Function &F, const Reach &R) {
     return std::tie(A.InDynamic, A.Offset, A.Variable) <
            std::tie(B.InDynamic, B.Offset, B.Variable);
   });
-  abi::Kernel Record{text(F.getName()), text(sourceName(F)), 0,
+  abi::Kernel Record{text(F.getName()), text(sourceName(F)),
+                     KnowsStatics ? uint32_t(Statics.Bytes) : 0,
                      append<abi::Place>(Places)};
   return append<abi::Kernel>(Record).First;
 }
@@ -138,12 +144,13 @@ StringRef FaultTables::finish() {
   // Inserting checks clones code, so the earlier analysis is out of date.
   SharedVariables Vars(M);
   Reachability Graph(M, Vars);
+  StaticLayouts Layouts(M, Vars, Graph);
   using KernelList = SmallVector<abi::Ref<abi::Kernel>, 1>;
   KernelList Kernels;
   DenseMap<const Function *, KernelList> Reaching;
   for (Function *K : Graph.kernels()) {
     Reach R = Graph.from(*K);
-    Kernels.push_back(kernel(*K, R));
+    Kernels.push_back(kernel(*K, R, Layouts.of(R.Variables)));
     for (const Function *F : R.Functions)
       if (Checks.contains(F))
         Reaching[F].push_back(Kernels.back());

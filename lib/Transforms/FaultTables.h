@@ -4,13 +4,12 @@
 #define SMEMGUARD_TRANSFORMS_FAULTTABLES_H
 
 #include "smemguard/ABI.h"
+#include "smemguard/Analysis/StaticLayout.h"
 #include "smemguard/Transforms/FaultReporter.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace smemguard {
-
-struct Reach;
 
 class FaultTables {
 public:
@@ -30,7 +29,8 @@ private:
   abi::Location location(const SourceLoc &Loc);
   abi::Ref<abi::Frame> frames(const SourceChain &Chain);
   abi::Variable variable(const SharedVariable &Var);
-  abi::Ref<abi::Kernel> kernel(const llvm::Function &F, const Reach &R);
+  abi::Ref<abi::Kernel> kernel(const llvm::Function &F, const Reach &R,
+                               const StaticLayout &Statics);
 
   llvm::Module &M;
   std::string Block;

@@ -132,8 +132,7 @@ static void sendChunk(Mailbox &Box) {
 }
 
 /// Returns whether the host has the report, and then keeps the box locked.
-static bool deliver(const Culprit &C, bool Recovered) {
-  Mailbox *Box = gpu::load(TheMailbox);
+static bool deliver(Mailbox *Box, const Culprit &C, bool Recovered) {
   if (!Box)
     return false;
   uint32_t Start = gpu::milliseconds();
@@ -219,7 +218,7 @@ static void publishCount(SiteState &State) {
     gpu::fence();
     uint64_t Total = gpu::load(State.Total) + Seen;
     gpu::store(State.Total, Total);
-    gpu::store(gpu::load(TheMailbox)->Counts[gpu::load(State.Slot)], Total);
+    gpu::store(*gpu::load(State.Slot), Total);
     gpu::fence();
     if (gpu::fetchAdd(State.Pending, -Seen) == Seen + HasSlot)
       return;
@@ -234,7 +233,7 @@ __smemguard_report(const Group *G, int64_t Offset, uint32_t Limit,
   // A trap ends every thread, so the others leave it to the one that reports.
   if (!isElected(C, /*Traps=*/true))
     wait(3 * PatienceMs);
-  else if (!deliver(C, /*Recovered=*/false))
+  else if (!deliver(gpu::load(TheMailbox), C, /*Recovered=*/false))
     print(C);
   gpu::trap();
 }
@@ -250,12 +249,12 @@ __smemguard_report_recover(const Group *G, int64_t Offset, uint32_t Limit,
   if (gpu::fetchAdd(State.Pending, 1) != HasSlot) {
     if (!isElected(C, /*Traps=*/false))
       return;
-    if (!deliver(C, /*Recovered=*/true))
+    Mailbox *Box = gpu::load(TheMailbox);
+    if (!deliver(Box, C, /*Recovered=*/true))
       return print(C);
-    Mailbox &Box = *gpu::load(TheMailbox);
-    gpu::store(State.Slot, gpu::load(Box.Slot));
+    gpu::store(State.Slot, &Box->Counts[gpu::load(Box->Slot)]);
     gpu::fence();
-    gpu::store(Box.Lock, 0u);
+    gpu::store(Box->Lock, 0u);
     gpu::fetchAdd(State.Pending, HasSlot);
   }
   publishCount(State);

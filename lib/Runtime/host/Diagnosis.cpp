@@ -1,0 +1,178 @@
+//===- Diagnosis.cpp - What can be said of a fault ------------------------===//
+
+#include "Diagnosis.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+namespace smemguard::rt {
+
+/// More than any device gives a block: no launch could make room for it.
+constexpr uint32_t BeyondAnyBlock = 256 * 1024;
+/// Where a block's memory starts on architectures that reserve some.
+constexpr uint32_t ReservedBytes = 1024;
+/// The rest of a shared address is the block's rank in its cluster.
+constexpr uint32_t WindowMask = 0xffffff;
+
+Diagnosis::Diagnosis(const abi::Tables &T, const abi::Fault &F,
+                     const Suspects &Launches, int Device)
+    : T(T), F(F), Launches(Launches), Device(Device),
+      Site(T[F.Check]->sites()[F.Site]), Scope(T[F.Check]->Of) {
+  if (F.Variable < T.Variables.Count)
+    Variable = &T[T.Variables][F.Variable];
+  bool IsSubobject = Scope == abi::Scope::Subobject;
+  if (F.Offset < 0)
+    Position = BeforeStart;
+  else if (IsSubobject || F.Offset >= F.Limit)
+    Position = PastEnd;
+  else
+    Position =
+        abi::isOutside(F.Offset, F.Bytes, F.Limit) ? AcrossEnd : Misaligned;
+  Name = IsSubobject              ? "subobject"
+         : Position == Misaligned ? "misaligned"
+                                  : "out-of-bounds";
+  Verb = Site.Kind == abi::Access::Read    ? "read"
+         : Site.Kind == abi::Access::Write ? "write"
+                                           : "update";
+  const abi::Kernel *K = findKernel();
+  if (K && Variable && !IsSubobject && Position != Misaligned)
+    drawMap(*K);
+  findHints();
+}
+
+/// Names the kernel; returns its record if it is in the faulting unit.
+const abi::Kernel *Diagnosis::findKernel() {
+  auto Reaching = T[F.Check]->Kernels;
+  const char *Symbol = nullptr;
+  if (Reaching.Count == 1)
+    Symbol = T[T[*T[Reaching]]->Symbol];
+  else if (Launches.Count)
+    Symbol = Launches.Launches[0].K->Symbol;
+  for (unsigned I = 0; I != Launches.Count; ++I)
+    if (strcmp(Symbol, Launches.Launches[I].K->Symbol))
+      return nullptr;
+  if (!Symbol)
+    return nullptr;
+
+  for (uint32_t I = 0; I != T.Kernels.Count; ++I) {
+    const abi::Kernel *K = T[T[T.Kernels][I]];
+    if (!strcmp(T[K->Symbol], Symbol)) {
+      KernelName.add("%s", T[K->Name]);
+      return K;
+    }
+  }
+  char *Demangled = sourceName(Symbol);
+  KernelName.add("%s", Demangled);
+  free(Demangled);
+  return nullptr;
+}
+
+Region Diagnosis::region(unsigned Index) const {
+  const abi::Place &P = Places[Index];
+  const abi::Variable &V = T[T.Variables][P.Variable];
+  int64_t Begin = P.Offset + (P.InDynamic ? DynamicAt : 0);
+  int64_t End = V.Kind == abi::Storage::Dynamic ? MapEnd : Begin + V.Bytes;
+  return {&V, Begin, End > Begin ? End : Begin};
+}
+
+void Diagnosis::drawMap(const abi::Kernel &K) {
+  const abi::Place *All = T[K.Places], *End = All + K.Places.Count, *Own = All;
+  while (Own != End && Own->Variable != F.Variable)
+    ++Own;
+  if (Own == End)
+    return;
+
+  // ptxas has the last word on static memory. The forecast counts only if it
+  // agrees with the variable's real address and the kernel's real total.
+  uint32_t Forecast = Own->Offset + (Own->InDynamic ? K.StaticBytes : 0);
+  uint32_t Base = (F.Address - uint32_t(F.Offset) - Forecast) & WindowMask;
+  uint32_t Total = Launches.Count ? Launches.Launches[0].K->StaticBytes : ~0u;
+  MapIsWhole = (Base == 0 || Base == ReservedBytes) && Total == K.StaticBytes;
+  if (!MapIsWhole && !Own->InDynamic)
+    return;
+  for (Places = All; !MapIsWhole && !Places->InDynamic;)
+    ++Places;
+  MapSize = End - Places;
+  DynamicAt = MapIsWhole ? K.StaticBytes : 0;
+  MapEnd = DynamicAt + F.DynamicBytes;
+
+  int64_t Begin = region(Own - Places).Begin;
+  if (__builtin_add_overflow(Begin, Position == AcrossEnd ? F.Limit : F.Offset,
+                             &Stray))
+    Stray = INT64_MAX;
+  for (unsigned I = 0; I != MapSize; ++I)
+    if (Region R = region(I); R.Begin <= Stray && Stray < R.End)
+      Hit = R;
+}
+
+void Diagnosis::findHints() {
+  if (Scope == abi::Scope::Subobject || Position == BeforeStart)
+    return;
+  if (Position == Misaligned) {
+    if (Variable && F.Offset % Site.Alignment)
+      Hints[0].add("round the offset up to a multiple of %u", Site.Alignment);
+    else if (Variable)
+      Hints[0].add("declare '%s' with __align__(%u)", T[Variable->Name],
+                   Site.Alignment);
+    return;
+  }
+
+  // A last block that alone faults is more likely a ragged edge.
+  uint64_t Blocks = uint64_t(F.GridDim.X) * F.GridDim.Y * F.GridDim.Z;
+  if (F.FirstBlock && (F.FarthestBlock > F.FirstBlock || Blocks == 2))
+    return Hints[0].add(
+        "block 0 did not fault here and later blocks did; each block has its "
+        "own shared memory, so its index should not grow with blockIdx");
+
+  if (!Variable || Variable->Kind != abi::Storage::Dynamic)
+    return;
+  uint64_t Needed = F.FarthestEnd, Element = Variable->ElementBytes;
+  uint64_t Threads = F.BlockDim.X * F.BlockDim.Y * F.BlockDim.Z;
+  bool TypeIsBytes = Element == 1;
+  if (TypeIsBytes)
+    Element = F.Bytes;
+  bool FitsAsElements = Element < BeyondAnyBlock && Needed <= F.Limit * Element;
+  if (!F.Limit)
+    Hints[0].add("the launch gives no dynamic bytes; pass their number as the "
+                 "third argument of <<<>>>");
+  else if (Element > 1 && FitsAsElements &&
+           (Needed == F.Limit * Element ||
+            (!TypeIsBytes && (F.Limit == Threads || F.Limit % Element))))
+    Hints[0].add("%u looks like a number of elements, and the launch takes "
+                 "bytes: %u * %" PRIu64 " = %" PRIu64,
+                 F.Limit, F.Limit, Element, F.Limit * Element);
+  if (Needed < BeyondAnyBlock)
+    Hints[1].add("this launch needs at least %" PRIu64 " dynamic bytes",
+                 Needed);
+}
+
+static int64_t divideDown(int64_t Value, int64_t By) {
+  return Value / By - (Value % By < 0);
+}
+
+/// The bytes from one index of \p Dimension to the next.
+static int64_t stride(const abi::Tables &T, const abi::Variable &V,
+                      unsigned Dimension) {
+  int64_t Bytes = V.ElementBytes;
+  for (unsigned I = Dimension + 1; I < V.Dims.Count; ++I)
+    Bytes *= T[V.Dims][I];
+  return Bytes ? Bytes : 1;
+}
+
+void Diagnosis::addSubscripts(Text &Out, const abi::Variable &V, int64_t Offset,
+                              const char *Open, const char *Between) const {
+  for (unsigned I = 0; I != V.Dims.Count; ++I) {
+    int64_t Step = stride(T, V, I);
+    Out.add("%s%" PRId64, I ? Between : Open, divideDown(Offset, Step));
+    Offset = (Offset % Step + Step) % Step;
+  }
+  if (V.Dims.Count)
+    Out.add("]");
+}
+
+uint32_t Diagnosis::extent(unsigned Dimension) const {
+  return Dimension ? T[Variable->Dims][Dimension]
+                   : F.Limit / stride(T, *Variable, 0);
+}
+
+} // namespace smemguard::rt

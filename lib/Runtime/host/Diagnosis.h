@@ -1,0 +1,69 @@
+//===- Diagnosis.h - What can be said of a fault ----------------*- C++ -*-===//
+
+#ifndef SMEMGUARD_RUNTIME_HOST_DIAGNOSIS_H
+#define SMEMGUARD_RUNTIME_HOST_DIAGNOSIS_H
+
+#include "Launches.h"
+#include "Output.h"
+
+namespace smemguard::rt {
+
+/// The bytes of a variable, counted from the start of the map.
+struct Region {
+  const abi::Variable *Variable;
+  int64_t Begin, End;
+};
+
+struct Diagnosis {
+  Diagnosis(const abi::Tables &T, const abi::Fault &F, const Suspects &Launches,
+            int Device);
+
+  const abi::Tables &T;
+  const abi::Fault &F;
+  const Suspects &Launches;
+  int Device;
+  const abi::Site &Site;
+  abi::Scope Scope;
+  /// Null where the check had lost the pointer's origin.
+  const abi::Variable *Variable = nullptr;
+
+  enum { PastEnd, BeforeStart, AcrossEnd, Misaligned } Position;
+  /// The name of the check, and "read", "write" or "update".
+  const char *Name, *Verb;
+
+  /// Empty if more than one kernel could have been running.
+  Text KernelName;
+
+  /// The map is empty unless the fault bears out the layout in the tables.
+  unsigned regions() const { return MapSize; }
+  Region region(unsigned Index) const;
+  /// Whether the map is all of the block's memory, or just the dynamic part.
+  bool MapIsWhole = false;
+  int64_t MapEnd = 0;
+  /// The first byte of the access that is outside its variable.
+  int64_t Stray = 0;
+  /// The region that holds Stray; its Variable is null if none does.
+  Region Hit{};
+
+  /// Each is empty where the evidence does not support it.
+  Text Hints[2];
+
+  /// The subscripts of the element of \p V at byte \p Offset, as "[2][7]".
+  void addSubscripts(Text &Out, const abi::Variable &V, int64_t Offset,
+                     const char *Open = "[", const char *Between = "][") const;
+  /// The length of a dimension of Variable in this launch.
+  uint32_t extent(unsigned Dimension) const;
+
+private:
+  const abi::Kernel *findKernel();
+  void drawMap(const abi::Kernel &K);
+  void findHints();
+
+  const abi::Place *Places = nullptr;
+  unsigned MapSize = 0;
+  int64_t DynamicAt = 0;
+};
+
+} // namespace smemguard::rt
+
+#endif

@@ -1,0 +1,40 @@
+//===- Formats.h - Reports as text and as JSON ------------------*- C++ -*-===//
+
+#ifndef SMEMGUARD_RUNTIME_HOST_FORMATS_H
+#define SMEMGUARD_RUNTIME_HOST_FORMATS_H
+
+#include "Diagnosis.h"
+
+namespace smemguard::rt {
+
+/// A launch that CUDA refused for its shared memory.
+struct Refusal {
+  PlacedLaunch L;
+  const char *KernelName;
+  /// Static plus dynamic bytes that the kernel may have as things stand.
+  size_t Limit;
+
+  size_t bytes() const { return L.K->StaticBytes + L.Given; }
+  bool optInWouldDo() const { return L.Given <= L.K->mostDynamicBytes(); }
+};
+
+/// The faults that threads went on from at one place in the source.
+struct Tally {
+  const char *Name, *Verb, *Variable, *File;
+  uint32_t Line, Column;
+  uint64_t Count;
+  /// False if Count is only a lower bound.
+  bool Exact;
+};
+
+struct Format {
+  void (*fault)(Text &Out, Diagnosis &D);
+  void (*refusal)(Text &Out, const Refusal &R);
+  void (*summary)(Text &Out, const Tally *Sites, size_t Count, uint64_t Total);
+};
+
+extern const Format TextFormat, JsonFormat;
+
+} // namespace smemguard::rt
+
+#endif

@@ -1,0 +1,136 @@
+//===- Kernels.cpp - What the host knows of each kernel -------------------===//
+
+#include "Kernels.h"
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern "C" [[gnu::weak]] char *__cxa_demangle(const char *, char *, size_t *,
+                                              int *);
+
+namespace smemguard::rt {
+
+constexpr size_t BucketCount = 509;
+static GrowingList<Kernel> Buckets[BucketCount];
+static unsigned long long HandleUnloads;
+static Mutex OptingIn;
+
+size_t Kernel::charge(size_t Asked) const {
+  if (Need.HasUnsized && Asked <= INT_MAX)
+    return Asked + Need.Bytes;
+  return Asked > Need.Bytes ? Asked : Need.Bytes;
+}
+
+size_t Kernel::discount(size_t Given) const {
+  if (!Need.HasUnsized)
+    return Given;
+  return Given > Need.Bytes ? Given - Need.Bytes : 0;
+}
+
+size_t Kernel::allowedDynamicBytes() const {
+  int Bytes = 0;
+  cuda::driver()->cuFuncGetAttribute(&Bytes, cuda::MaxDynamicBytes, Function);
+  return Bytes;
+}
+
+size_t Kernel::provide(size_t Asked) const {
+  size_t Given = charge(Asked);
+  // The limit is read each time, as code that we never saw may lower it.
+  if (Need.Bytes && Given <= mostDynamicBytes() &&
+      Given > allowedDynamicBytes()) {
+    Locked Guard(OptingIn);
+    if (Given > allowedDynamicBytes())
+      cuda::cudaFuncSetAttribute(Key, cuda::MaxDynamicBytes, Given);
+  }
+  return Given;
+}
+
+void forgetHandles() {
+  __atomic_fetch_add(&HandleUnloads, 1, __ATOMIC_RELEASE);
+}
+
+static unsigned long long unloads() {
+  unsigned long long Count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info *Image, size_t, void *Out) {
+        *static_cast<unsigned long long *>(Out) = Image->dlpi_subs;
+        return 1;
+      },
+      &Count);
+  return Count + acquire(HandleUnloads);
+}
+
+static GrowingList<Kernel> &bucketOf(const void *Key) {
+  return Buckets[uintptr_t(Key) % BucketCount];
+}
+
+static Kernel *lookUp(const void *Key) {
+  const cuda::Driver *D = cuda::driver();
+  unsigned long long Id;
+  if (!D || D->cuCtxGetId(nullptr, &Id))
+    return nullptr;
+  for (Kernel *K = bucketOf(Key).first(); K; K = K->Next)
+    if (K->Key == Key && K->ContextId == Id)
+      return !K->Unloadable || K->Unloads == unloads() ? K : nullptr;
+  return nullptr;
+}
+
+static bool readNeed(Kernel &K) {
+  char *Name;
+  if (asprintf(&Name, SMEMGUARD_NEED_PREFIX "%s", K.Symbol) < 0)
+    return false;
+  cuda::DevicePointer At = cuda::findGlobal(K.Module, Name, sizeof K.Need);
+  free(Name);
+  return !At || !copy(cuda::Direction::ToHost, At, &K.Need, sizeof K.Need);
+}
+
+static Kernel *learn(const void *Key) {
+  cuda::OutsideCapture Relaxed;
+  Kernel K{nullptr, Key};
+  K.Unloads = unloads();
+  Dl_info Theirs, Ours;
+  bool IsStub = dladdr(Key, &Theirs);
+  K.Unloadable =
+      !IsStub || !dladdr(Buckets, &Ours) || Ours.dli_fbase != Theirs.dli_fbase;
+  // This is also what gives a new thread, or a device just reset, its context.
+  if (IsStub && cuda::cudaGetFuncBySymbol(&K.Function, Key))
+    return nullptr;
+  if (Kernel *Known = lookUp(Key))
+    return Known;
+
+  const cuda::Driver *D = cuda::driver();
+  if (!D || (!IsStub && D->cuKernelGetFunction(&K.Function, Key)) ||
+      D->cuCtxGetId(nullptr, &K.ContextId) || D->cuCtxGetDevice(&K.Device) ||
+      D->cuFuncGetModule(&K.Module, K.Function) ||
+      D->cuFuncGetName(&K.Symbol, K.Function) ||
+      D->cuFuncGetAttribute(&K.StaticBytes, cuda::StaticSharedBytes,
+                            K.Function) ||
+      D->cuDeviceGetAttribute(&K.DeviceLimit, cuda::DeviceOptInBytes,
+                              K.Device) ||
+      !readNeed(K))
+    return nullptr;
+  auto *Kept = static_cast<Kernel *>(malloc(sizeof K + strlen(K.Symbol) + 1));
+  if (!Kept)
+    return nullptr;
+  K.Symbol = strcpy(reinterpret_cast<char *>(Kept + 1), K.Symbol);
+  *Kept = K;
+  bucketOf(Key).push(Kept);
+  return Kept;
+}
+
+Kernel *findKernel(const void *Key) {
+  Kernel *K = lookUp(Key);
+  return K || !Key ? K : learn(Key);
+}
+
+char *sourceName(const char *Symbol) {
+  char *Name = nullptr;
+  if (__cxa_demangle && !strncmp(Symbol, "_Z", 2))
+    Name = __cxa_demangle(Symbol, nullptr, nullptr, nullptr);
+  return Name ? Name : strdup(Symbol);
+}
+
+} // namespace smemguard::rt

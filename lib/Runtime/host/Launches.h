@@ -1,0 +1,36 @@
+//===- Launches.h - The recent launches of each kernel ----------*- C++ -*-===//
+//
+// A faulting thread knows its launch's sizes, but not its line, nor, inside a
+// function that was not inlined, its kernel. Both are found here by the sizes.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SMEMGUARD_RUNTIME_HOST_LAUNCHES_H
+#define SMEMGUARD_RUNTIME_HOST_LAUNCHES_H
+
+#include "Kernels.h"
+
+namespace smemguard::rt {
+
+struct PlacedLaunch : Launch {
+  /// Never freed. File is null if the launch's line is not known.
+  abi::LaunchSite Site;
+};
+
+/// \p L, at the line that this thread is running.
+PlacedLaunch place(const Launch &L);
+
+struct Suspects {
+  static constexpr unsigned Most = 4;
+  /// The latest first.
+  PlacedLaunch Launches[Most];
+  unsigned Count;
+};
+
+/// The launches in a context that could have led to \p F.
+Suspects suspects(unsigned long long ContextId, const abi::Tables &T,
+                  const abi::Fault &F);
+
+} // namespace smemguard::rt
+
+#endif

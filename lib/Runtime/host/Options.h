@@ -1,0 +1,22 @@
+//===- Options.h - SMEMGUARD_OPTIONS ----------------------------*- C++ -*-===//
+
+#ifndef SMEMGUARD_RUNTIME_HOST_OPTIONS_H
+#define SMEMGUARD_RUNTIME_HOST_OPTIONS_H
+
+namespace smemguard::rt {
+
+struct Options {
+  // In the order in which the table spells them.
+  enum { AsText, AsJson };
+  enum { Auto, Always, Never };
+
+  long ExitCode, Format, Color, ExitWaitMs, Help;
+  const char *LogPath;
+};
+
+/// The first call reads the environment, and names on stderr what is amiss.
+const Options &options();
+
+} // namespace smemguard::rt
+
+#endif

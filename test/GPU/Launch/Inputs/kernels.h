@@ -1,0 +1,61 @@
+// Kernels that pass only if their launch was given the right number of bytes.
+#pragma once
+#include <cstdio>
+#include <cstdlib>
+
+#define REQUIRE(Condition)                                           \
+  if (!(Condition))                                                  \
+  printf("%s:%d: failed: %s (%s)\n", __FILE__, __LINE__, #Condition, \
+         cudaGetErrorString(cudaPeekAtLastError())),                 \
+      exit(1)
+#define CUDA(Call) REQUIRE((Call) == cudaSuccess)
+
+/// More than a block gets without the opt-in.
+constexpr unsigned TableBytes = 60000, Threads = 64, RestBytes = 4 * Threads;
+
+static __device__ __forceinline__ unsigned dynamicBytes() {
+  unsigned Bytes;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(Bytes));
+  return Bytes;
+}
+
+/// Stores the launch's dynamic bytes in *Out if both arrays hold their values.
+/// Each Tag is a kernel that no launch has opted in yet.
+template <int Tag>
+__global__ void both(unsigned *Out) {
+  extern __shared__ unsigned Table[TableBytes / 4];
+  extern __shared__ unsigned Rest[];
+  unsigned T = threadIdx.x, Last = TableBytes / 4 - 1;
+  Table[Last - T] = T;
+  Rest[T] = 2 * T;
+  __syncthreads();
+  if (T == 0 && Table[Last - 5] == 5 && Rest[Threads - 1] == 2 * Threads - 2)
+    *Out = dynamicBytes();
+}
+
+template <int Tag>
+__global__ void sizedOnly(unsigned *Out) {
+  extern __shared__ unsigned Table[TableBytes / 4];
+  Table[TableBytes / 4 - 1 - threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  if (threadIdx.x == 0 && Table[TableBytes / 4 - 6] == 5)
+    *Out = dynamicBytes();
+}
+
+struct Result {
+  unsigned *Out;
+  void *Arguments[1] = {&Out};
+
+  Result() {
+    CUDA(cudaMallocHost(&Out, sizeof *Out));
+    *Out = 0;
+  }
+  /// What the kernel stored, once \p Stream has run.
+  unsigned take(cudaStream_t Stream = nullptr) {
+    CUDA(cudaGetLastError());
+    CUDA(cudaStreamSynchronize(Stream));
+    unsigned Bytes = *Out;
+    *Out = 0;
+    return Bytes;
+  }
+};
