@@ -2,6 +2,7 @@
 
 #include "smemguard/Analysis/AccessPrinter.h"
 #include "smemguard/Transforms/Passes.h"
+#include "smemguard/Transforms/Report.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/FileSystem.h"
@@ -13,6 +14,10 @@ using namespace smemguard;
 
 static bool parsePass(StringRef Text, ModulePassManager &PM,
                       ArrayRef<PassBuilder::PipelineElement>) {
+  if (Text == "print<smemguard>") {
+    PM.addPass(ReportPrinterPass(errs()));
+    return true;
+  }
   if (Text == "print<smemguard-accesses>") {
     PM.addPass(AccessPrinterPass(errs()));
     return true;

@@ -26,6 +26,7 @@
 #include "Externs.h"
 #include "Layout.h"
 #include "smemguard/Analysis/LaunchNeed.h"
+#include "smemguard/Analysis/Places.h"
 #include "smemguard/Support/Diagnostics.h"
 #include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/Steps.h"
@@ -256,5 +257,6 @@ bool smemguard::placeSizedExterns(Module &M, const Options &Opts) {
   if (!P.isPossible(Opts))
     return false;
   P.run();
+  recordPlaces(M);
   return true;
 }

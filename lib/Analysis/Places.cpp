@@ -1,0 +1,46 @@
+//===- Places.cpp - Where a kernel's externs were placed ------------------===//
+
+#include "smemguard/Analysis/Places.h"
+#include "smemguard/Analysis/Reachability.h"
+#include "smemguard/Support/Tuple.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+static constexpr StringLiteral PlacesKind = "smemguard.places";
+
+Place Place::of(const SharedVariable &Var) {
+  return {Var.Decl.Name, Var.Decl.typeName(),  Var.Decl.Loc, Var.Offset,
+          Var.Size,      Var.Alignment.value()};
+}
+
+void smemguard::recordPlaces(Module &M) {
+  SharedVariables Vars(M);
+  Reachability Calls(M, Vars);
+  for (Function *Kernel : Calls.kernels()) {
+    // One that was placed before may have lost its marks since.
+    if (Kernel->hasMetadata(PlacesKind))
+      continue;
+    TupleWriter Out(M.getContext());
+    for (const SharedVariable *Var : Calls.from(*Kernel).Variables)
+      if (Var->Placed) {
+        Place P = Place::of(*Var);
+        Out << P.Name << P.Type << P.Loc << P.Offset << P.Size << P.Alignment;
+      }
+    if (MDNode *Node = Out.node(); Node->getNumOperands())
+      Kernel->setMetadata(PlacesKind, Node);
+  }
+}
+
+std::vector<Place> smemguard::recordedPlaces(const Function &Kernel) {
+  std::vector<Place> Places;
+  if (const MDNode *Node = Kernel.getMetadata(PlacesKind))
+    for (TupleReader In(*Node); !In.done();)
+      Places.push_back({In.text(), In.text(), In.location(), In.number(),
+                        In.number(), In.number()});
+  sort(Places, [](const Place &A, const Place &B) {
+    return std::tie(A.Offset, A.Name) < std::tie(B.Offset, B.Name);
+  });
+  return Places;
+}

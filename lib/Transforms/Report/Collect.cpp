@@ -1,0 +1,108 @@
+//===- Collect.cpp - Gather the report from a copy of the module ----------===//
+
+#include "smemguard/Analysis/LaunchNeed.h"
+#include "smemguard/Analysis/StaticLayout.h"
+#include "smemguard/Transforms/Passes.h"
+#include "smemguard/Transforms/Report.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace smemguard;
+using Variable = KernelReport::Variable;
+
+static void runStage(Stage S, Module &M, const Options &Opts) {
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager SCCs;
+  ModuleAnalysisManager Modules;
+  PassBuilder PB;
+  PB.registerLoopAnalyses(Loops);
+  PB.registerFunctionAnalyses(Functions);
+  PB.registerCGSCCAnalyses(SCCs);
+  PB.registerModuleAnalyses(Modules);
+  PB.crossRegisterProxies(Loops, Functions, SCCs, Modules);
+  SmemGuardPass(S, Opts).run(M, Modules);
+}
+
+static void addExterns(KernelReport &Kernel, std::vector<Place> Places,
+                       ArrayRef<const SharedVariable *> Reached) {
+  // Once there are places, the symbol that holds them is no array of the
+  // user's.
+  if (Places.empty())
+    for (const SharedVariable *Var : Reached)
+      if (Var->K == SharedVariable::Dynamic)
+        Places.push_back(Place::of(*Var));
+  uint64_t End = 0;
+  for (const Place &P : Places) {
+    Kernel.Variables.push_back(
+        {P, Variable::Dynamic, P.Offset - std::min(End, P.Offset)});
+    Kernel.HasUnsized |= !P.Size;
+    End = P.Offset + P.Size;
+  }
+  for (const SharedVariable *Var : Reached)
+    if (Var->K == SharedVariable::SizedExtern && !Var->Placed)
+      Kernel.Variables.push_back({Place::of(*Var), Variable::External, 0});
+}
+
+static std::vector<KernelReport> describeLayouts(Module &M) {
+  SharedVariables Vars(M);
+  Reachability Calls(M, Vars);
+  StaticLayouts Layouts(M, Vars, Calls);
+  std::vector<KernelReport> Kernels;
+  for (Function *F : Calls.kernels()) {
+    KernelReport &Kernel = Kernels.emplace_back();
+    Kernel.Name = sourceName(*F);
+    Kernel.Symbol = F->getName();
+    Kernel.Loc = locate(*F);
+    Kernel.Arch = architectureOf(*F);
+    Reach R = Calls.from(*F);
+    StaticLayout Layout = Layouts.of(R.Variables);
+    Kernel.StaticBytes = Layout.Bytes;
+    for (const StaticLayout::Slot &Slot : Layout.Slots) {
+      Kernel.Variables.push_back(
+          {Place::of(*Slot.Var), Variable::Static, Slot.Padding});
+      Kernel.Variables.back().Offset = Slot.Offset;
+    }
+    addExterns(Kernel, recordedPlaces(*F), R.Variables);
+    if (std::optional<abi::Need> Need = launchNeed(*F))
+      Kernel.DynamicBytes = Need->Bytes;
+  }
+  return Kernels;
+}
+
+static void addCoverage(MutableArrayRef<KernelReport> Kernels, Module &M) {
+  SharedVariables Vars(M);
+  Reachability Calls(M, Vars);
+  for (auto [Kernel, Entry] : zip_equal(Kernels, Calls.kernels()))
+    for (Function *F : Calls.from(*Entry).Functions)
+      if (std::optional<Coverage> C = recordedCoverage(*F)) {
+        Kernel.Accesses.Proved += C->Proved;
+        Kernel.Accesses.CheckedAtEntry += C->CheckedAtEntry;
+        Kernel.Accesses.CheckedInPlace += C->CheckedInPlace;
+        append_range(Kernel.Accesses.Unchecked, C->Unchecked);
+      }
+}
+
+std::vector<KernelReport> smemguard::reportKernels(const Module &M,
+                                                   const Options &Opts) {
+  if (!isDeviceModule(M))
+    return {};
+  std::unique_ptr<Module> Copy = CloneModule(M);
+  // The layout is taken first, as checking may tidy unused variables away.
+  runStage(Stage::LowerExtern, *Copy, Opts);
+  std::vector<KernelReport> Kernels = describeLayouts(*Copy);
+  if (any_of(*Copy, [](Function &F) {
+        return isKernel(F) && !F.isDeclaration() && !recordedCoverage(F);
+      }))
+    runStage(Stage::Bounds, *Copy, Opts);
+  addCoverage(Kernels, *Copy);
+  return Kernels;
+}
+
+PreservedAnalyses ReportPrinterPass::run(Module &M, ModuleAnalysisManager &) {
+  if (isDeviceModule(M))
+    printReport(reportKernels(M, Options::fromCommandLine()), OS);
+  return PreservedAnalyses::all();
+}
