@@ -14,8 +14,20 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/FindToolchain.cmake)
 include(cmake/Targets.cmake)
+include(cmake/SmemGuardEnable.cmake)
 
 add_subdirectory(lib)
+# The names that an installed copy has, for projects that build this one.
+add_library(SmemGuard::SmemGuard ALIAS SmemGuard)
+add_library(SmemGuard::SmemGuardFrontend ALIAS SmemGuardFrontend)
+set_target_properties(SmemGuard PROPERTIES
+  SMEMGUARD_LLVM_MAJOR ${SMEMGUARD_LLVM_MAJOR}
+  EXPORT_PROPERTIES SMEMGUARD_LLVM_MAJOR)
+
+add_subdirectory(tools)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
+endif()
 if(SMEMGUARD_BUILD_TESTS)
   add_subdirectory(test)
 endif()

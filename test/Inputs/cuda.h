@@ -40,6 +40,7 @@ int __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t = nullptr);
 cudaError_t cudaLaunchKernel(const void *, dim3, dim3, void **, size_t,
                              cudaStream_t);
 cudaError_t cudaFuncSetAttribute(const void *, cudaFuncAttribute, int);
+cudaError_t cudaDeviceSynchronize();
 }
 
 __device__ __forceinline__ int atomicAdd(int *p, int v) {

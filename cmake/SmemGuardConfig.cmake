@@ -1,0 +1,2 @@
+include(${CMAKE_CURRENT_LIST_DIR}/SmemGuardTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/SmemGuardEnable.cmake)

@@ -1,0 +1,52 @@
+# Adds a rule that fills in a template whenever the plugin changes. Further
+# arguments are -D definitions for it.
+function(smemguard_stamp template output)
+  cmake_path(ABSOLUTE_PATH template)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${template} -DOUTPUT=${output} ${ARGN}
+      -DPLUGIN=$<TARGET_FILE:SmemGuard::SmemGuard>
+      -DFRONTEND=$<TARGET_FILE:SmemGuard::SmemGuardFrontend>
+      -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Stamp.cmake
+    DEPENDS ${template} $<TARGET_FILE:SmemGuard::SmemGuard>
+      $<TARGET_FILE:SmemGuard::SmemGuardFrontend>
+    VERBATIM)
+endfunction()
+
+# smemguard_enable(<target> [BOUNDS] [STRICT] [RECOVER])
+#
+# Compiles the target's CUDA sources with the plugin. STRICT and RECOVER imply
+# BOUNDS.
+function(smemguard_enable target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "BOUNDS;STRICT;RECOVER" "" "")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "smemguard_enable: unknown argument "
+      "'${arg_UNPARSED_ARGUMENTS}'; expected BOUNDS, STRICT or RECOVER")
+  endif()
+  get_target_property(major SmemGuard::SmemGuard SMEMGUARD_LLVM_MAJOR)
+  if(NOT "${CMAKE_CUDA_COMPILER_ID} ${CMAKE_CUDA_COMPILER_VERSION}"
+      MATCHES "^Clang ${major}\\.")
+    message(FATAL_ERROR "smemguard_enable: the CUDA compiler is "
+      "'${CMAKE_CUDA_COMPILER}', not Clang ${major}. Enable the CUDA language, "
+      "in a new build folder, with -DCMAKE_CUDA_COMPILER=clang++-${major}.")
+  endif()
+
+  set(stamp ${CMAKE_BINARY_DIR}/SmemGuardStamp.h)
+  if(NOT TARGET smemguard-stamp)
+    smemguard_stamp(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Stamp.h.in ${stamp})
+    add_custom_target(smemguard-stamp DEPENDS ${stamp})
+  endif()
+  add_dependencies(${target} smemguard-stamp)
+
+  set(flags -fpass-plugin=$<TARGET_FILE:SmemGuard::SmemGuard> -include${stamp}
+    -Wno-unknown-cuda-version)
+  if(arg_STRICT)
+    list(APPEND flags -mllvm=-smemguard-bounds=strict)
+  elseif(arg_BOUNDS)
+    list(APPEND flags -mllvm=-smemguard-bounds)
+  endif()
+  if(arg_RECOVER)
+    list(APPEND flags -mllvm=-smemguard-recover)
+  endif()
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
+endfunction()

@@ -1,0 +1,6 @@
+add_subdirectory(smemguard)
+
+set(wrapper ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/smemguard-clang++)
+smemguard_stamp(smemguard-clang++.in ${wrapper}
+  -DCLANGXX=${SMEMGUARD_CLANGXX} -DLLVM_MAJOR=${SMEMGUARD_LLVM_MAJOR})
+add_custom_target(smemguard-wrapper ALL DEPENDS ${wrapper})
