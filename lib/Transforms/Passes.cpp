@@ -57,8 +57,10 @@ PreservedAnalyses SmemGuardPass::run(Module &M, ModuleAnalysisManager &AM) {
     if (In(Stage::All, Stage::LowerExtern, Stage::Early))
       Did(mergeDynamicExterns(M, Opts));
     if (Bounds && In(Stage::All, Stage::Bounds, Stage::Early))
+      Did(markSubscripts(M, Opts));
+    if (Bounds && In(Stage::Early))
       Did(protectAccesses(M, AM, Opts));
-    if (Bounds && In(Stage::All, Stage::Bounds, Stage::Late))
+    if (Bounds && In(Stage::Late))
       Did(releaseAccesses(M, AM));
     if (In(Stage::All, Stage::LowerExtern, Last))
       Did(placeSizedExterns(M, Opts));

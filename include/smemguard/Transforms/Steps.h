@@ -35,6 +35,13 @@ bool protectAccesses(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
                      const Options &Opts);
 bool releaseAccesses(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
 
+/// Notes which row or member each subscript belongs to, for the strict checks.
+/// Must precede optimisation.
+bool markSubscripts(llvm::Module &M, const Options &Opts);
+
+/// Whether insertChecks() has been run on \p M.
+bool isChecked(const llvm::Module &M);
+
 /// Proves or checks every access.
 bool insertChecks(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
                   const Options &Opts);

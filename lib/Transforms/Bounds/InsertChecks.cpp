@@ -1,6 +1,195 @@
+//===- InsertChecks.cpp - Prove or check every access ---------------------===//
+//
+// A site that is proved costs nothing. Sites that are safe for every launch
+// that passes a test are covered by running that test once:
+//
+//   entry:   br (blockDim.x * 4 <= %dynamic_smem_size), label %fast, %checked
+//   fast:    the body, with tests only where nothing could be proved
+//   checked: a copy of the body, with a test for every site that is not proved
+//
+// All threads of a block go the same way, so barriers and shuffles still meet.
+// Failing the entry test is no fault: the copy finds the bad access, or none.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Checks.h"
+#include "Exemptions.h"
+#include "Expose.h"
+#include "Markers.h"
+#include "Plan.h"
+#include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/Steps.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
 using namespace llvm;
-bool smemguard::insertChecks(Module &, ModuleAnalysisManager &,
-                             const Options &) {
-  return false;
+using namespace smemguard;
+
+static constexpr StringLiteral CheckedMark = "smemguard.checked";
+/// A larger function gets its tests in place.
+static constexpr unsigned MaxDuplicatedInstructions = 12000;
+
+bool smemguard::isChecked(const Module &M) {
+  return M.getNamedMetadata(CheckedMark);
+}
+
+static void remark(const Site &S, const SharedVariables &Vars,
+                   Coverage &Covered, OptimizationRemarkEmitter &Remarks) {
+  static constexpr StringLiteral Names[] = {"Proved", "CheckedAtEntry",
+                                            "Checked"};
+  static constexpr StringLiteral Texts[] = {
+      "is proved safe", "is checked once, at entry", "is checked in place"};
+  unsigned *Counts[] = {&Covered.Proved, &Covered.CheckedAtEntry,
+                        &Covered.CheckedInPlace};
+  auto Index = static_cast<unsigned>(S.verdict());
+  if (!S.Elements)
+    ++*Counts[Index];
+  Remarks.emit([&] {
+    OptimizationRemark R("smemguard", Names[Index], S.A.I);
+    R << S.A.Name << " of ";
+    ListSeparator Or(" or ");
+    for (unsigned Id : S.From.Variables)
+      R << StringRef(Or) << "'" << Vars[Id].Decl.Name << "'";
+    if (S.mayBeLost())
+      R << StringRef(Or) << "memory of unknown origin";
+    return R << " " << Texts[Index];
+  });
+}
+
+/// Copies the body of \p F behind \p Test, and points \p Groups at the copy.
+static void duplicateBody(Function &F, const EntryTest &Test, LoopInfo &LI,
+                          MutableArrayRef<Group> Groups) {
+  BasicBlock &Entry = F.getEntryBlock();
+  BasicBlock *Fast = Entry.splitBasicBlock(Entry.begin(), "smemguard.fast");
+  for (Instruction &I : make_early_inc_range(*Fast))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I);
+        Slot && isa<Constant>(Slot->getArraySize()))
+      Slot->moveBefore(Entry.getTerminator()->getIterator());
+
+  ValueToValueMapTy Map;
+  SmallVector<BasicBlock *> Copies;
+  for (BasicBlock *Block : to_vector(make_pointer_range(drop_begin(F))))
+    Map[Block] =
+        Copies.emplace_back(CloneBasicBlock(Block, Map, ".checked", &F));
+  remapInstructionsInBlocks(Copies, Map);
+
+  // The copy is for faulty launches, so it had better be small than fast.
+  MDNode *NoUnrolling = MDNode::get(
+      F.getContext(),
+      MDString::get(F.getContext(), "llvm.loop.unroll.runtime.disable"));
+  for (Loop *L : LI.getLoopsInPreorder())
+    if (BasicBlock *Latch = L->getLoopLatch())
+      cast<BasicBlock>(Map[Latch])
+          ->getTerminator()
+          ->setMetadata(LLVMContext::MD_loop,
+                        makePostTransformationMetadata(
+                            F.getContext(), L->getLoopID(), {}, NoUnrolling));
+
+  Instruction *Jump = Entry.getTerminator();
+  IRBuilder<>(Jump).CreateCondBr(
+      Test.emit(*Jump), Fast, Copies.front(),
+      MDBuilder(F.getContext()).createLikelyBranchWeights());
+  Jump->eraseFromParent();
+
+  auto Remap = [&](auto *&V) {
+    if (Value *Copy = V ? Map.lookup(V) : nullptr)
+      V = cast<std::remove_reference_t<decltype(*V)>>(Copy);
+  };
+  for (Group &G : Groups)
+    for (Site &S : G) {
+      Remap(S.A.I);
+      for (Value **V : {&S.A.Address, &S.At.Id, &S.At.Offset, &S.Bytes})
+        Remap(*V);
+      for (Guard &When : S.A.Guards)
+        Remap(When.Operand), Remap(When.Against);
+    }
+}
+
+static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
+                          Coverage &Covered, const SharedVariables &Vars,
+                          FaultReporter &Reporter, const Options &Opts) {
+  DominatorTree DT(F);
+  LoopInfo LI(DT);
+  ProofContext Ctx(F, DT, LI);
+  std::optional<EntryTest> Test =
+      planChecks(Sites, Vars, Ctx, LI,
+                 !F.hasOptNone() && !F.hasOptSize() && canDuplicateBody(F) &&
+                     F.getInstructionCount() <= MaxDuplicatedInstructions);
+  OptimizationRemarkEmitter Remarks(&F, nullptr);
+  for (const Site &S : Sites)
+    remark(S, Vars, Covered, Remarks);
+
+  std::vector<Group> Groups =
+      groupSites(Sites, Verdict::InPlace, DT, Opts.Recover);
+  if (Test) {
+    std::vector<Group> All =
+        groupSites(Sites, Verdict::AtEntry, DT, Opts.Recover);
+    duplicateBody(F, *Test, LI, All);
+    append_range(Groups, All);
+  }
+  emitChecks(Groups, Vars, Reporter, Opts.Recover);
+}
+
+/// A function that may now report is no longer known to return, or to leave
+/// memory alone; nor are its callers.
+static void forgetPurity(Function &F, SmallPtrSetImpl<Function *> &Done) {
+  if (!Done.insert(&F).second)
+    return;
+  AttributeMask Promises;
+  for (auto Kind : {Attribute::Memory, Attribute::WillReturn, Attribute::NoSync,
+                    Attribute::Speculatable})
+    Promises.addAttribute(Kind);
+  F.removeFnAttrs(Promises);
+  for (User *U : F.users())
+    if (auto *Call = dyn_cast<CallBase>(U)) {
+      Call->removeFnAttrs(Promises);
+      forgetPurity(*Call->getFunction(), Done);
+    }
+}
+
+bool smemguard::insertChecks(Module &M, ModuleAnalysisManager &AM,
+                             const Options &Opts) {
+  if (isChecked(M))
+    return false;
+  M.getOrInsertNamedMetadata(CheckedMark);
+  auto &FAM = AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  exposeAddresses(M, FAM);
+  FAM.clear();
+
+  SharedVariables Vars(M);
+  Shadows Shadow(M, Vars);
+  Exemptions Exempt(M, Opts);
+  Exempt.forget();
+  // A callee's shadows reach into its callers, so all come before any copying.
+  std::vector<std::tuple<Function *, std::vector<Site>, Coverage>> Work;
+  for (Function &F : M) {
+    if (F.isDeclaration() || F.getName().starts_with("__smemguard_"))
+      continue;
+    OptimizationRemarkEmitter Remarks(&F, nullptr);
+    Coverage Covered;
+    std::vector<Site> Sites =
+        collectSites(F, Vars, Shadow, Exempt, Covered.Unchecked, Remarks);
+    Work.emplace_back(&F, std::move(Sites), std::move(Covered));
+  }
+
+  FaultReporter Reporter(M, Vars);
+  SmallPtrSet<Function *, 16> Impure;
+  for (auto &[F, Sites, Covered] : Work) {
+    if (!Sites.empty())
+      checkFunction(*F, Sites, Covered, Vars, Reporter, Opts);
+    if (any_of(Sites, [](Site &S) { return S.verdict() != Verdict::Proved; }))
+      forgetPurity(*F, Impure);
+    recordCoverage(*F, Covered);
+  }
+  SubscriptMarker::eraseAll(M);
+  Shadow.eraseUnused();
+  Reporter.finish();
+  return true;
 }

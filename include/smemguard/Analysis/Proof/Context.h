@@ -1,0 +1,88 @@
+//===- Context.h - What a function's shape tells of its values --*- C++ -*-===//
+
+#ifndef SMEMGUARD_ANALYSIS_PROOF_CONTEXT_H
+#define SMEMGUARD_ANALYSIS_PROOF_CONTEXT_H
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/Instructions.h"
+
+namespace llvm {
+class DominatorTree;
+class Loop;
+class LoopInfo;
+} // namespace llvm
+
+namespace smemguard {
+
+/// A comparison of integers that is known to hold.
+struct Condition {
+  llvm::CmpInst::Predicate Predicate;
+  llvm::Value *Left, *Right;
+};
+
+/// A place in the code: a block or, with To, the edge that leaves it.
+struct Point {
+  llvm::BasicBlock *Block = nullptr, *To = nullptr;
+};
+
+/// A loop's phi, with its first value and its value in the next iteration.
+struct Recurrence {
+  llvm::PHINode *Phi;
+  llvm::Loop *L;
+  llvm::Value *First, *Next;
+  Point Entry, Back;
+  /// If Next is Phi plus the same amount in every iteration, that amount.
+  llvm::Value *Step = nullptr;
+};
+
+class ProofContext {
+public:
+  /// Gives \p F one read of each of the launch's registers, at its entry.
+  ProofContext(llvm::Function &F, llvm::DominatorTree &DT, llvm::LoopInfo &LI);
+  /// Deletes the reads that nothing came to use.
+  ~ProofContext();
+
+  llvm::Function &function() const { return F; }
+  llvm::ArrayRef<llvm::BasicBlock *> blocks() const { return Order; }
+  llvm::Value *dynamicSize() const { return DynamicSize; }
+  /// For threadIdx.x, blockDim.x; and so on.
+  llvm::Value *extentOf(const llvm::Value *Index) const {
+    return Extents.lookup(Index);
+  }
+  /// What the hardware and the launch bounds allow a special register to be.
+  std::optional<llvm::ConstantRange> registerRange(const llvm::Value *V) const;
+
+  /// The nearest conditions that hold at \p P, nearest first.
+  llvm::SmallVector<Condition, 8> conditionsAt(Point P) const;
+  std::optional<Recurrence> recurrence(llvm::Value *V) const;
+  /// Whether \p V has the same value in every iteration of \p L.
+  bool isInvariant(llvm::Value *V, const llvm::Loop &L,
+                   unsigned Depth = 6) const;
+
+  /// Whether all threads of a block agree on \p V, and it can be computed at
+  /// the function's entry.
+  bool isUniform(const llvm::Value *V) const { return Uniform.contains(V); }
+  /// For a uniform value, whether it differs from block to block.
+  bool dependsOnBlock(const llvm::Value *V) const { return Uniform.lookup(V); }
+
+private:
+  void gatherRegisters();
+  void findUniform(llvm::Instruction &I);
+
+  llvm::Function &F;
+  llvm::LoopInfo &LI;
+  std::vector<llvm::BasicBlock *> Order;
+  llvm::SmallVector<llvm::Instruction *, 16> Registers;
+  llvm::Value *DynamicSize = nullptr;
+  llvm::DenseMap<const llvm::Value *, llvm::Value *> Extents;
+  llvm::DenseMap<const llvm::Value *, llvm::ConstantRange> RegisterRanges;
+  llvm::DenseMap<const llvm::Value *, bool> Uniform;
+  /// Conditions form a tree; each links to the one that held before it.
+  std::vector<std::pair<Condition, int>> Links;
+  llvm::DenseMap<const llvm::BasicBlock *, int> Nearest;
+};
+
+} // namespace smemguard
+
+#endif

@@ -1,0 +1,234 @@
+//===- Context.cpp - What a function's shape tells of its values ----------===//
+
+#include "smemguard/Analysis/Proof/Context.h"
+#include "smemguard/Support/Target.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace smemguard;
+
+static constexpr unsigned MaxConditions = 24;
+
+static ConstantRange between(uint64_t Low, uint64_t High) {
+  return {APInt(32, Low), APInt(32, High + 1)};
+}
+
+/// The numbers in an attribute such as "nvvm.maxntid"="16,16".
+static SmallVector<uint64_t, 3> dimensions(const Function &F, StringRef Name) {
+  SmallVector<uint64_t, 3> Dims;
+  for (StringRef Part : split(F.getFnAttribute(Name).getValueAsString(), ','))
+    if (uint64_t N; !Part.trim().getAsInteger(10, N) && N && N <= 1024)
+      Dims.push_back(N);
+    else
+      return {};
+  return Dims;
+}
+
+void ProofContext::gatherRegisters() {
+  IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  DenseMap<Intrinsic::ID, Instruction *> Reads;
+  auto Read = [&](Intrinsic::ID Id, uint64_t Low, uint64_t High) {
+    Registers.push_back(Reads[Id] = B.CreateIntrinsic(Id, {}));
+    RegisterRanges.try_emplace(Registers.back(), between(Low, High));
+    return Registers.back();
+  };
+  // A launch bound limits the product of the dimensions, not each.
+  uint64_t Threads = 1;
+  SmallVector<uint64_t, 3> Most = dimensions(F, "nvvm.maxntid"),
+                           Exact = dimensions(F, "nvvm.reqntid");
+  for (uint64_t N : Most)
+    Threads *= N;
+  Threads = Most.empty() ? 1024 : std::min<uint64_t>(Threads, 1024);
+  if (!Exact.empty())
+    Exact.resize(3, 1);
+
+  using namespace Intrinsic;
+  static constexpr ID Axes[3][4] = {
+      {nvvm_read_ptx_sreg_tid_x, nvvm_read_ptx_sreg_ntid_x,
+       nvvm_read_ptx_sreg_ctaid_x, nvvm_read_ptx_sreg_nctaid_x},
+      {nvvm_read_ptx_sreg_tid_y, nvvm_read_ptx_sreg_ntid_y,
+       nvvm_read_ptx_sreg_ctaid_y, nvvm_read_ptx_sreg_nctaid_y},
+      {nvvm_read_ptx_sreg_tid_z, nvvm_read_ptx_sreg_ntid_z,
+       nvvm_read_ptx_sreg_ctaid_z, nvvm_read_ptx_sreg_nctaid_z}};
+  for (auto [Axis, Ids] : enumerate(Axes)) {
+    uint64_t Block = Exact.empty()
+                         ? std::min<uint64_t>(Threads, Axis == 2 ? 64 : 1024)
+                         : Exact[Axis];
+    uint64_t Grid = Axis ? 65535 : INT32_MAX;
+    Value *BlockDim = Read(Ids[1], Exact.empty() ? 1 : Block, Block);
+    Extents[Read(Ids[0], 0, Block - 1)] = BlockDim;
+    Uniform[BlockDim] = false;
+    Uniform[Read(Ids[2], 0, Grid - 1)] = true;
+    Uniform[Read(Ids[3], 1, Grid)] = false;
+  }
+  Read(nvvm_read_ptx_sreg_laneid, 0, 31);
+  Uniform[Read(nvvm_read_ptx_sreg_warpsize, 32, 32)] = false;
+  DynamicSize = Read(nvvm_read_ptx_sreg_dynamic_smem_size, 0, 1 << 22);
+  Uniform[DynamicSize] = false;
+
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I))
+      if (Instruction *One = Reads.lookup(Call->getIntrinsicID());
+          One && One != Call)
+        Call->replaceAllUsesWith(One);
+}
+
+std::optional<ConstantRange> ProofContext::registerRange(const Value *V) const {
+  if (auto It = RegisterRanges.find(V); It != RegisterRanges.end())
+    return It->second;
+  // Libraries read the lane through inline PTX.
+  auto *Call = dyn_cast<CallInst>(V);
+  auto *Asm = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  if (!Asm || !V->getType()->isIntegerTy(32))
+    return std::nullopt;
+  std::string Text = Asm->getAsmString().str();
+  erase_if(Text, isSpace);
+  if (Text == "mov.u32$0,%laneid;")
+    return between(0, 31);
+  return std::nullopt;
+}
+
+/// Whether \p Load reads a field of a kernel's parameter that nothing changes.
+static bool readsParameter(const LoadInst &Load) {
+  auto *Arg = dyn_cast<Argument>(
+      Load.getPointerOperand()->stripInBoundsConstantOffsets());
+  return Load.isSimple() && Arg && Arg->hasByValAttr() &&
+         Arg->onlyReadsMemory() && isKernel(*Arg->getParent());
+}
+
+void ProofContext::findUniform(Instruction &I) {
+  if (!I.getType()->isIntegerTy())
+    return;
+  if (auto *Load = dyn_cast<LoadInst>(&I); Load && readsParameter(*Load))
+    Uniform[&I] = false;
+  auto *Call = dyn_cast<IntrinsicInst>(&I);
+  if (!isa<BinaryOperator, CastInst, ICmpInst, SelectInst, FreezeInst>(I) &&
+      !(Call && ConstantRange::isIntrinsicSupported(Call->getIntrinsicID())))
+    return;
+  bool ByBlock = false;
+  for (Value *Operand : Call ? Call->args() : I.operands()) {
+    if (!isa<ConstantInt>(Operand) && !isUniform(Operand))
+      return;
+    ByBlock |= dependsOnBlock(Operand);
+  }
+  Uniform[&I] = ByBlock;
+}
+
+static void decompose(Value *Test, bool Holds, SmallVectorImpl<Condition> &Out,
+                      unsigned Depth = 4) {
+  Value *L, *R;
+  if (auto *Compare = dyn_cast<ICmpInst>(Test)) {
+    Type *Ty = Compare->getOperand(0)->getType();
+    if (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64)
+      Out.push_back(
+          {Holds ? Compare->getPredicate() : Compare->getInversePredicate(),
+           Compare->getOperand(0), Compare->getOperand(1)});
+  } else if (Depth && match(Test, m_Not(m_Value(L)))) {
+    decompose(L, !Holds, Out, Depth - 1);
+  } else if (Depth &&
+             (Holds ? match(Test, m_LogicalAnd(m_Value(L), m_Value(R)))
+                    : match(Test, m_LogicalOr(m_Value(L), m_Value(R))))) {
+    decompose(L, Holds, Out, Depth - 1);
+    decompose(R, Holds, Out, Depth - 1);
+  }
+}
+
+static SmallVector<Condition, 8> edgeConditions(Point Edge) {
+  SmallVector<Condition, 8> Found;
+  Instruction *Exit = Edge.Block->getTerminator();
+  if (auto *Branch = dyn_cast<BranchInst>(Exit)) {
+    if (Branch->isConditional() &&
+        Branch->getSuccessor(0) != Branch->getSuccessor(1))
+      decompose(Branch->getCondition(), Branch->getSuccessor(0) == Edge.To,
+                Found);
+  } else if (auto *Switch = dyn_cast<SwitchInst>(Exit);
+             Switch && Switch->getNumCases() <= MaxConditions) {
+    if (ConstantInt *Case = Switch->findCaseDest(Edge.To);
+        Case && Case->getBitWidth() <= 64)
+      Found.push_back({CmpInst::ICMP_EQ, Switch->getCondition(), Case});
+  }
+  return Found;
+}
+
+ProofContext::ProofContext(Function &F, DominatorTree &DT, LoopInfo &LI)
+    : F(F), LI(LI) {
+  gatherRegisters();
+  if (isKernel(F))
+    for (Argument &Arg : F.args())
+      if (Arg.getType()->isIntegerTy())
+        Uniform[&Arg] = false;
+  append_range(Order, ReversePostOrderTraversal<Function *>(&F));
+  for (BasicBlock *Block : Order) {
+    DomTreeNode *Parent = DT.getNode(Block)->getIDom();
+    int Link = Parent ? Nearest[Parent->getBlock()] : -1;
+    // An edge into a loop from its only entry is as good as the only edge.
+    Loop *L = LI.isLoopHeader(Block) ? LI.getLoopFor(Block) : nullptr;
+    if (BasicBlock *From =
+            L ? L->getLoopPredecessor() : Block->getUniquePredecessor())
+      for (Condition C : edgeConditions({From, Block})) {
+        Links.emplace_back(C, Link);
+        Link = Links.size() - 1;
+      }
+    Nearest[Block] = Link;
+    for (Instruction &I : *Block)
+      findUniform(I);
+  }
+}
+
+ProofContext::~ProofContext() {
+  for (Instruction *Read : Registers)
+    if (Read->use_empty())
+      Read->eraseFromParent();
+}
+
+SmallVector<Condition, 8> ProofContext::conditionsAt(Point P) const {
+  SmallVector<Condition, 8> Found;
+  if (P.To)
+    Found = edgeConditions(P);
+  for (int Link = Nearest.lookup_or(P.Block, -1);
+       Link >= 0 && Found.size() < MaxConditions; Link = Links[Link].second)
+    Found.push_back(Links[Link].first);
+  return Found;
+}
+
+bool ProofContext::isInvariant(Value *V, const Loop &L, unsigned Depth) const {
+  return L.isLoopInvariant(V) || isUniform(V) ||
+         (Depth && isa<BinaryOperator, CastInst>(V) &&
+          all_of(cast<User>(V)->operand_values(), [&](Value *Operand) {
+            return isInvariant(Operand, L, Depth - 1);
+          }));
+}
+
+std::optional<Recurrence> ProofContext::recurrence(Value *V) const {
+  auto *Phi = dyn_cast<PHINode>(V);
+  BasicBlock *Header = Phi ? Phi->getParent() : nullptr, *Entry, *Latch;
+  if (!Header || !LI.isLoopHeader(Header) ||
+      !LI.getLoopFor(Header)->getIncomingAndBackEdge(Entry, Latch))
+    return std::nullopt;
+  Recurrence R{Phi,
+               LI.getLoopFor(Header),
+               Phi->getIncomingValueForBlock(Entry),
+               Phi->getIncomingValueForBlock(Latch),
+               {Entry, Header},
+               {Latch, Header}};
+  Value *Base = R.Next, *Step;
+  APInt Sum(Phi->getType()->getIntegerBitWidth(), 0);
+  const APInt *C;
+  for (unsigned Left = 64;
+       Left && match(Base, m_Add(m_Value(Step), m_APInt(C))); --Left)
+    Base = Step, Sum += *C;
+  if (Base == Phi)
+    R.Step = ConstantInt::get(Phi->getType(), Sum);
+  else if (match(R.Next, m_c_Add(m_Specific(Phi), m_Value(Step))) &&
+           isInvariant(Step, *R.L))
+    R.Step = Step;
+  return R;
+}

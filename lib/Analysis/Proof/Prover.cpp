@@ -1,0 +1,192 @@
+//===- Prover.cpp - When is a polynomial not negative? --------------------===//
+
+#include "smemguard/Analysis/Proof/Prover.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+/// The budget of one question. Running out loses a proof, never a check.
+static constexpr unsigned MaxSteps = 160, MaxDepth = 10, MaxNesting = 8;
+
+/// Finds uniform lower bounds of a polynomial, depth first.
+class Prover::Search {
+public:
+  /// With \p SignOnly, all that matters is whether a bound is negative.
+  Search(Prover &Owner, Point At, bool SignOnly)
+      : Owner(Owner), Terms(Owner.Terms), At(At), SignOnly(SignOnly) {}
+
+  std::optional<Fact> run(const Polynomial &Goal);
+
+private:
+  void explore(const Polynomial &P, bool Loose, unsigned Depth);
+  void apply(const Fact &F, const Polynomial &P, AtomId X, bool Loose,
+             unsigned Depth);
+  void record(const Polynomial &P, bool Loose);
+  Interval rangeHere(AtomId X) const;
+  Interval rangeHere(const Polynomial &P) const;
+
+  Prover &Owner;
+  Symbols &Terms;
+  Point At;
+  bool SignOnly, Proved = false;
+  unsigned Steps = 0;
+  SmallVector<const Fact *, MaxDepth> Used;
+  Facts Found;
+};
+
+Interval Prover::Search::rangeHere(AtomId X) const {
+  const Atom &A = Terms[X];
+  if (A.K != Atom::Signed)
+    return A.Range;
+  ConstantRange R = Owner.Numeric.at(A.V, At);
+  return R.isEmptySet() ? A.Range : Interval::of(R);
+}
+
+Interval Prover::Search::rangeHere(const Polynomial &P) const {
+  Interval Sum = P.isValid() ? Interval::exactly(0) : Interval{};
+  for (const Polynomial::Term &T : P.terms()) {
+    Interval Product = Interval::exactly(T.Coefficient);
+    for (AtomId A : T.Atoms)
+      if (A)
+        Product = Product * rangeHere(A);
+    Sum = Sum + Product;
+  }
+  return Sum;
+}
+
+/// Keeps only bounds that no other is always as good as.
+void Prover::Search::record(const Polynomial &P, bool Loose) {
+  auto Beats = [&](const Fact &A, const Fact &B) {
+    Interval Gap = Terms.range(A.P - B.P);
+    return Gap.Low >= 0 && (Gap.High > 0 || A.Loose <= B.Loose);
+  };
+  Fact New{P, Loose};
+  if (!Terms.range(P).fitsSigned(62) ||
+      any_of(Found, [&](const Fact &Old) { return Beats(Old, New); }))
+    return;
+  erase_if(Found, [&](const Fact &Old) { return Beats(New, Old); });
+  Found.push_back(New);
+}
+
+/// Uses \p F to get rid of \p X in \p P, if it bounds X on the right side.
+void Prover::Search::apply(const Fact &F, const Polynomial &P, AtomId X,
+                           bool Loose, unsigned Depth) {
+  auto [InFact, FactRest] = F.P.split(X);
+  if (InFact.terms().empty() || is_contained(Used, &F))
+    return;
+  auto [InGoal, GoalRest] = P.split(X);
+  auto Explore = [&](const Polynomial &Next, bool AlsoLoose = false) {
+    Used.push_back(&F);
+    explore(Next, Loose || F.Loose || AlsoLoose, Depth + 1);
+    Used.pop_back();
+  };
+
+  // P >= P - M*F for any M >= 0.
+  std::optional<int64_t> K = InFact.asConstant();
+  if (!K) {
+    const Polynomial::Term &Lead = InFact.terms().back();
+    int64_t Wanted = InGoal.coefficient(Lead.Atoms);
+    if (Wanted != INT64_MIN && Wanted % Lead.Coefficient == 0 &&
+        Wanted / Lead.Coefficient > 0)
+      Explore(P - F.P * (Wanted / Lead.Coefficient));
+    return;
+  }
+  Interval Slope = rangeHere(InGoal);
+  if (*K == INT64_MIN || (*K > 0 ? Slope.Low < 0 : Slope.High > 0))
+    return;
+  int64_t Size = std::abs(*K);
+  std::optional<Polynomial> M = InGoal.dividedBy(*K);
+  if (M && (Size == 1 || !Terms.isUniform(FactRest)))
+    return Explore(P - *M * F.P);
+  // |K| * X <= Rest, or -|K| * X <= Rest, and X is a whole number.
+  std::optional<Fact> Most = Terms.isUniform(FactRest)
+                                 ? Fact{FactRest}
+                                 : Owner.upperBound(FactRest, At);
+  if (Most)
+    Explore(InGoal * Terms.quotient(Most->P, Size) * (*K > 0 ? -1 : 1) +
+                GoalRest,
+            Most->Loose);
+}
+
+void Prover::Search::explore(const Polynomial &P, bool Loose, unsigned Depth) {
+  if (Proved || !P.isValid())
+    return;
+  if (SignOnly) {
+    Interval Range = rangeHere(P);
+    Proved = Range.Low >= 0;
+    if (Proved || Range.High < 0)
+      return;
+  }
+  SmallVector<AtomId, 8> Atoms = P.atoms();
+  sort(Atoms, [&](AtomId A, AtomId B) {
+    return std::pair(!Terms[A].Uniform, A) > std::pair(!Terms[B].Uniform, B);
+  });
+  bool Uniform = Atoms.empty() || Terms[Atoms.front()].Uniform;
+  if (Uniform)
+    record(P, Loose);
+  if (Atoms.empty() || (Uniform && !SignOnly))
+    return;
+
+  AtomId X = Atoms.front();
+  if (Depth < MaxDepth && ++Steps < MaxSteps) {
+    // Only a proof is worth going on for once nothing varies.
+    std::optional<SaveAndRestore<Facts>> Keep;
+    if (Uniform)
+      Keep.emplace(Found);
+    for (const Facts *Known :
+         {&Owner.factsAt(At), &Owner.factsOf(X), &std::as_const(Owner.Given)})
+      for (size_t I = 0; I != Known->size(); ++I)
+        apply((*Known)[I], P, X, Loose, Depth);
+  }
+  if (Uniform)
+    return;
+
+  auto [Factor, Rest] = P.split(X);
+  Interval Slope = rangeHere(Factor), Range = rangeHere(X);
+  bool IsLoose = Loose || (Slope.Low < 0 && Owner.hasLooseRange(X));
+  if ((Slope.Low >= 0 || Slope.High <= 0) && Range.fitsSigned(64))
+    explore(Factor * int64_t(Slope.Low >= 0 ? Range.Low : Range.High) + Rest,
+            IsLoose, Depth + 1);
+  else if (Interval Term = Slope * Range; Term.fitsSigned(64))
+    explore(Rest + int64_t(Term.Low), true, Depth + 1);
+}
+
+std::optional<Fact> Prover::Search::run(const Polynomial &Goal) {
+  SaveAndRestore Nested(Owner.Nesting, Owner.Nesting + 1);
+  explore(Goal, false, Owner.Nesting > MaxNesting ? MaxDepth : 0);
+  if (Proved)
+    return Fact{0};
+  if (Found.empty())
+    return std::nullopt;
+  // Any of them will do, so the best is their maximum; but each costs code.
+  auto IsLoose = [](const Fact &F) { return F.Loose; };
+  if (!all_of(Found, IsLoose))
+    erase_if(Found, IsLoose);
+  Fact Best = Found.front();
+  for (const Fact &Next : ArrayRef(Found).take_front(3).drop_front())
+    Best.P = Terms.maximum(Best.P, Next.P);
+  return Best;
+}
+
+std::optional<Fact> Prover::conditionFor(const Polynomial &Goal, Point P) {
+  return Search(*this, P, /*SignOnly=*/true).run(Goal);
+}
+
+bool Prover::holds(const Polynomial &Goal, Point P) {
+  std::optional<Fact> Needed = conditionFor(Goal, P);
+  return Needed && Needed->P == 0;
+}
+
+std::optional<Fact> Prover::lowerBound(const Polynomial &Of, Point P) {
+  if (Nesting > MaxNesting)
+    return std::nullopt;
+  return Search(*this, P, /*SignOnly=*/false).run(Of);
+}
+
+std::optional<Fact> Prover::upperBound(const Polynomial &Of, Point P) {
+  std::optional<Fact> Bound = lowerBound(-Of, P);
+  if (Bound)
+    Bound->P = -Bound->P;
+  return Bound;
+}

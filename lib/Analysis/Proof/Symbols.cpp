@@ -1,0 +1,229 @@
+//===- Symbols.cpp - Integers as polynomials ------------------------------===//
+
+#include "smemguard/Analysis/Proof/Symbols.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+static constexpr unsigned MaxDepth = 48;
+
+static unsigned width(const Value *V) {
+  return V->getType()->getIntegerBitWidth();
+}
+
+Interval Symbols::range(const Polynomial &P) const {
+  if (!P.isValid())
+    return {};
+  Interval Sum = Interval::exactly(0);
+  for (const Polynomial::Term &T : P.terms()) {
+    Interval Product = Interval::exactly(T.Coefficient);
+    for (AtomId A : T.Atoms)
+      if (A)
+        Product = Product * (*this)[A].Range;
+    Sum = Sum + Product;
+  }
+  return Sum;
+}
+
+bool Symbols::isUniform(const Polynomial &P) const {
+  return P.isValid() &&
+         all_of(P.atoms(), [&](AtomId A) { return (*this)[A].Uniform; });
+}
+
+Polynomial Symbols::valueAtom(Value *V, Atom::Kind K) {
+  ConstantRange R = Numeric.of(V);
+  Interval Range = Interval::of(R);
+  if (K == Atom::Unsigned && !R.isEmptySet())
+    Range = {R.getUnsignedMin().getZExtValue(),
+             R.getUnsignedMax().getZExtValue()};
+  if (Range.Low == Range.High && Range.fitsSigned(64))
+    return int64_t(Range.Low);
+  auto [It, New] = ValueAtoms.try_emplace({V, K}, Atoms.size() + 1);
+  if (New)
+    Atoms.push_back({K, V, {}, {}, Range, Ctx.isUniform(V)});
+  return Polynomial::atom(It->second);
+}
+
+Polynomial Symbols::derivedAtom(Atom::Kind K, const Polynomial &A,
+                                const Polynomial &B, Interval Range) {
+  if (!A.isValid() || !B.isValid())
+    return A + B;
+  if (Range.Low == Range.High && Range.fitsSigned(64))
+    return int64_t(Range.Low);
+  auto [It, New] = DerivedAtoms.try_emplace({K, A, B}, Atoms.size() + 1);
+  if (New)
+    Atoms.push_back({K, nullptr, A, B, Range, isUniform(A) && isUniform(B)});
+  return Polynomial::atom(It->second);
+}
+
+Polynomial Symbols::quotient(const Polynomial &A, const Polynomial &B) {
+  if (std::optional<int64_t> By = B.asConstant())
+    if (std::optional<Polynomial> Whole = A.variablePart().dividedBy(*By))
+      return *Whole + divideFloorSigned(A.constantTerm(), *By);
+  Interval N = range(A), D = range(B);
+  if (!N.isBounded())
+    return derivedAtom(Atom::Quotient, A, B, {});
+  D.Low = std::max<Interval::Number>(D.Low, 1);
+  D.High = std::max(D.High, D.Low);
+  auto Floor = [](Interval::Number X, Interval::Number Y) {
+    return X / Y - (X % Y < 0);
+  };
+  return derivedAtom(Atom::Quotient, A, B,
+                     {Floor(N.Low, N.Low < 0 ? D.Low : D.High),
+                      Floor(N.High, N.High < 0 ? D.High : D.Low)});
+}
+
+Polynomial Symbols::remainder(const Polynomial &A, const Polynomial &B) {
+  if (std::optional<int64_t> Whole = quotient(A, B).asConstant())
+    return A - B * *Whole;
+  return derivedAtom(Atom::Remainder, A, B, {0, range(B).High - 1});
+}
+
+Polynomial Symbols::maximum(const Polynomial &A, const Polynomial &B) {
+  Interval Gap = range(A - B), L = range(A), R = range(B);
+  if (Gap.Low >= 0 || Gap.High <= 0)
+    return Gap.Low >= 0 ? A : B;
+  return derivedAtom(Atom::Maximum, std::min(A, B), std::max(A, B),
+                     {std::max(L.Low, R.Low), std::max(L.High, R.High)});
+}
+
+Polynomial Symbols::ones(const Polynomial &A) {
+  auto Fill = [](Interval::Number N) { return NextPowerOf2(uint64_t(N)) - 1; };
+  return derivedAtom(Atom::Ones, A, 0,
+                     {Fill(range(A).Low), Fill(range(A).High)});
+}
+
+Polynomial Symbols::exact(Value *V) {
+  Form F = form(V);
+  return F.Exact ? F.P : valueAtom(V, Atom::Signed);
+}
+
+Polynomial Symbols::exactUnsigned(Value *V, Point P) {
+  if (Numeric.at(V, P).isAllNonNegative())
+    return exact(V);
+  if (Polynomial Whole = modular(V);
+      range(Whole).Low >= 0 && range(Whole).fitsSigned(width(V) + 1))
+    return Whole;
+  return valueAtom(V, Atom::Unsigned);
+}
+
+Symbols::Form Symbols::form(Value *V) {
+  if (auto It = Forms.find(V); It != Forms.end())
+    return It->second;
+  SaveAndRestore Deeper(Depth, Depth + 1);
+  auto *I = dyn_cast<Instruction>(V);
+  std::optional<Form> F = I && Depth < MaxDepth ? takeApart(*I) : std::nullopt;
+  if (!F || !F->P.isValid())
+    F = Form{valueAtom(V, Atom::Signed), true};
+  return Forms[V] = *F;
+}
+
+/// L + R, L - R or L * R.
+Symbols::Form Symbols::combine(Instruction &I, unsigned Opcode, Value *L,
+                               Value *R, Point Here) {
+  auto Apply = [&](auto A, auto B) {
+    return Opcode == Instruction::Mul   ? A * B
+           : Opcode == Instruction::Add ? A + B
+                                        : A + -B;
+  };
+  Polynomial Wrapped = Apply(modular(L), modular(R)).reduced(width(&I));
+  if (range(Wrapped).fitsSigned(width(&I)))
+    return {Wrapped, true};
+  if (Apply(Interval::of(Numeric.at(L, Here)),
+            Interval::of(Numeric.at(R, Here)))
+          .fitsSigned(width(&I)))
+    return {Apply(exact(L), exact(R)), true};
+  return {Wrapped, false};
+}
+
+std::optional<Symbols::Form> Symbols::takeApart(Instruction &I) {
+  if (!isa<BinaryOperator, SExtInst, ZExtInst, TruncInst, FreezeInst, PHINode>(
+          I) ||
+      !I.getNumOperands() || width(I.getOperand(0)) > 64)
+    return std::nullopt;
+  // What is said of a uniform value must hold at the function's entry too.
+  Point Here{Ctx.isUniform(&I) ? nullptr : I.getParent()};
+  Value *L = I.getOperand(0), *R = I.getOperand(I.getNumOperands() > 1);
+  unsigned Bits = width(&I);
+  auto *C = dyn_cast<ConstantInt>(R);
+  auto Exactly = [](Polynomial P) { return Form{std::move(P), true}; };
+  auto PowerOfTwo = [&]() -> std::optional<int64_t> {
+    if (!C || C->getValue().uge(std::min(Bits - 1, 62U)))
+      return std::nullopt;
+    return int64_t(1) << C->getZExtValue();
+  };
+
+  switch (unsigned Opcode = I.getOpcode()) {
+  case Instruction::PHI:
+    return I.getNumOperands() == 1 ? std::optional(form(L)) : std::nullopt;
+  case Instruction::Freeze:
+    return form(L);
+  case Instruction::SExt:
+    return Exactly(exact(L));
+  case Instruction::ZExt:
+    return Exactly(exactUnsigned(L, Here));
+  case Instruction::Trunc: {
+    if (Interval::of(Numeric.at(L, Here)).fitsSigned(Bits))
+      return Exactly(exact(L));
+    Polynomial P = modular(L).reduced(Bits);
+    return Form{P, range(P).fitsSigned(Bits)};
+  }
+  case Instruction::Add:
+  case Instruction::Sub:
+  case Instruction::Mul:
+    return combine(I, Opcode, L, R, Here);
+  case Instruction::Shl:
+    if (auto Factor = PowerOfTwo())
+      return combine(I, Instruction::Mul, L,
+                     ConstantInt::get(I.getType(), *Factor), Here);
+    return std::nullopt;
+  case Instruction::Or:
+  case Instruction::Xor:
+    if (Numeric.isDisjoint(I))
+      return combine(I, Instruction::Add, L, R, Here);
+    // Flipping every bit that may be set subtracts from the mask.
+    if (Opcode == Instruction::Xor && C &&
+        (Numeric.bits(L).Zero | C->getValue()).isAllOnes())
+      return combine(I, Instruction::Sub, R, L, Here);
+    return std::nullopt;
+  case Instruction::And: {
+    if (!C || C->isZero())
+      return std::nullopt;
+    // Bits that are clear in the operand may be taken as set in the mask.
+    APInt Mask = C->getValue();
+    unsigned Low = Mask.countr_zero();
+    if (Low < std::min(Bits - 1, 62U) &&
+        (Mask | Numeric.bits(L).Zero).ashr(Low).isAllOnes())
+      return Exactly(quotient(exact(L), int64_t(1) << Low) *
+                     (int64_t(1) << Low));
+    Mask |= APInt::getLowBitsSet(Bits, Numeric.bits(L).countMinTrailingZeros());
+    if (Mask.isMask() && Mask.isIntN(std::min(Bits - 1, 62U)))
+      return Exactly(remainder(modular(L), Mask.getSExtValue() + 1));
+    return std::nullopt;
+  }
+  case Instruction::AShr:
+  case Instruction::LShr:
+    if (auto Divisor = PowerOfTwo(); Divisor && *Divisor > 1)
+      return Exactly(quotient(
+          Opcode == Instruction::AShr ? exact(L) : exactUnsigned(L, Here),
+          *Divisor));
+    return std::nullopt;
+  case Instruction::SDiv:
+  case Instruction::UDiv:
+  case Instruction::SRem:
+  case Instruction::URem: {
+    if (!Numeric.of(R).isAllPositive() || Numeric.of(R).isEmptySet())
+      return std::nullopt;
+    if (Opcode == Instruction::URem)
+      return Exactly(remainder(exactUnsigned(L, Here), exact(R)));
+    if (!Numeric.at(L, Here).isAllNonNegative())
+      return std::nullopt;
+    return Exactly(Opcode == Instruction::SRem ? remainder(exact(L), exact(R))
+                                               : quotient(exact(L), exact(R)));
+  }
+  default:
+    return std::nullopt;
+  }
+}

@@ -1,0 +1,28 @@
+//===- Checks.h - The tests that go before accesses -------------*- C++ -*-===//
+
+#ifndef SMEMGUARD_TRANSFORMS_BOUNDS_CHECKS_H
+#define SMEMGUARD_TRANSFORMS_BOUNDS_CHECKS_H
+
+#include "Site.h"
+#include "smemguard/Transforms/FaultReporter.h"
+
+namespace llvm {
+class DominatorTree;
+} // namespace llvm
+
+namespace smemguard {
+
+/// Sites that one test, before the first, decides.
+using Group = llvm::SmallVector<Site, 2>;
+
+/// Groups the sites whose verdict is \p From or worse, and drops groups that an
+/// earlier one vouches for.
+std::vector<Group> groupSites(llvm::ArrayRef<Site> Sites, Verdict From,
+                              const llvm::DominatorTree &DT, bool Recover);
+
+void emitChecks(llvm::ArrayRef<Group> Groups, const SharedVariables &Vars,
+                FaultReporter &Reporter, bool Recover);
+
+} // namespace smemguard
+
+#endif

@@ -1,0 +1,173 @@
+//===- Expose.cpp - Bring addresses into the open -------------------------===//
+
+#include "Expose.h"
+#include "smemguard/Analysis/Origins.h"
+#include "smemguard/Analysis/Reachability.h"
+#include "smemguard/Support/Target.h"
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+/// Past these, addresses inside objects count as lost.
+static constexpr unsigned MaxInlinedInstructions = 100000,
+                          MaxInliningDepth = 16;
+
+/// Whether \p Text declares a register or label outside braces.
+static bool declaresName(StringRef Text) {
+  for (int Depth = 0; !Text.empty(); Text = Text.drop_front()) {
+    Text.consume_front("::");
+    Depth += Text.starts_with("{") - Text.starts_with("}");
+    if (!Depth && (Text.starts_with(".reg") || Text.starts_with(":")))
+      return true;
+    if (Text.empty())
+      break;
+  }
+  return false;
+}
+
+bool smemguard::canDuplicateBody(const Function &F) {
+  return none_of(F, [](auto &Block) { return Block.hasAddressTaken(); }) &&
+         none_of(instructions(F), [](const Instruction &I) {
+           auto *Call = dyn_cast<CallBase>(&I);
+           if (!Call)
+             return false;
+           auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand());
+           return Call->cannotDuplicate() ||
+                  isa<ConvergenceControlInst>(Call) ||
+                  (Asm && declaresName(Asm->getAsmString()));
+         });
+}
+
+static bool holdsPointer(Type *Ty) {
+  return Ty->isPointerTy() || any_of(Ty->subtypes(), holdsPointer);
+}
+
+/// Whether a pointer may cross \p Call inside an object.
+static bool hidesPointer(CallBase &Call) {
+  auto IsHolder = [](Type *Ty) {
+    return Ty->isAggregateType() && holdsPointer(Ty);
+  };
+  return IsHolder(Call.getType()) || any_of(Call.args(), [&](Value *Arg) {
+           auto *Slot = dyn_cast<AllocaInst>(getUnderlyingObject(Arg));
+           return Slot ? holdsPointer(Slot->getAllocatedType())
+                       : IsHolder(Arg->getType());
+         });
+}
+
+static void promoteSlots(Function &F, FunctionAnalysisManager &FAM) {
+  FAM.invalidate(F, PreservedAnalyses::none());
+  if (none_of(F.getEntryBlock(), IsaPred<AllocaInst>))
+    return;
+  FAM.invalidate(F, SROAPass(SROAOptions::PreserveCFG).run(F, FAM));
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (isa<ExtractValueInst>(I))
+      if (Value *Part = simplifyInstruction(&I, {F.getDataLayout()})) {
+        I.replaceAllUsesWith(Part);
+        RecursivelyDeleteTriviallyDeadInstructions(&I);
+      }
+}
+
+static void inlineHiders(Function &F, FunctionAnalysisManager &FAM) {
+  unsigned Size = F.getInstructionCount();
+  for (unsigned Depth = 0; Depth != MaxInliningDepth; ++Depth) {
+    SmallVector<CallBase *> Calls;
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (Function *Callee = Origins::followedCallee(*Call);
+            Callee && Callee != &F && hidesPointer(*Call) &&
+            Size < MaxInlinedInstructions && canDuplicateBody(*Callee) &&
+            none_of(
+                Callee->users(),
+                [&](User *U) {
+                  auto *Inner = dyn_cast<CallBase>(U);
+                  return Inner && Inner->getFunction() == Callee;
+                })) {
+          Size += Callee->getInstructionCount();
+          Calls.push_back(Call);
+        }
+    if (Calls.empty())
+      return;
+    for (CallBase *Call : Calls) {
+      InlineFunctionInfo Info;
+      InlineFunction(*Call, Info, /*MergeAttributes=*/false,
+                     /*CalleeAAR=*/nullptr, /*InsertLifetime=*/false);
+    }
+    promoteSlots(F, FAM);
+  }
+}
+
+/// Makes the direct calls of \p F go to a function that nobody else can call.
+static void privatise(Function &F) {
+  auto IsDirect = [](Use &U) {
+    auto *Call = dyn_cast<CallBase>(U.getUser());
+    return Call && Call->isCallee(&U) && Origins::followedCallee(*Call);
+  };
+  if (!Origins::hasUnseenCallers(F) || none_of(F.uses(), IsDirect))
+    return;
+  Function *Private = &F;
+  if (!F.isDiscardableIfUnused() || !all_of(F.uses(), IsDirect)) {
+    if (none_of(F.args(),
+                [](Argument &Arg) { return Arg.getType()->isIntOrPtrTy(); }))
+      return;
+    ValueToValueMapTy Map;
+    Private = CloneFunction(&F, Map);
+    Private->setName(F.getName() + ".smemguard");
+    F.replaceUsesWithIf(Private, IsDirect);
+  }
+  Private->setLinkage(GlobalValue::InternalLinkage);
+  Private->setComdat(nullptr);
+}
+
+static void eraseUnused(SetVector<Function *> &Functions,
+                        FunctionAnalysisManager &FAM) {
+  while (Functions.remove_if([&](Function *F) {
+    if (isKernel(*F) || !F->isDiscardableIfUnused() || !F->use_empty())
+      return false;
+    FAM.clear(*F, F->getName());
+    F->eraseFromParent();
+    return true;
+  }))
+    ;
+}
+
+void smemguard::exposeAddresses(Module &M, FunctionAnalysisManager &FAM) {
+  // Only what can meet a shared address is touched.
+  SetVector<Function *> Involved;
+  SmallVector<Function *> Naming;
+  SharedVariables Vars(M);
+  Reachability Graph(M, Vars);
+  for (Function &F : M) {
+    if (F.isDeclaration() || F.getName().starts_with("__smemguard_") ||
+        !(isKernel(F) || Origins::hasUnseenCallers(F)))
+      continue;
+    Reach R = Graph.from(F);
+    if (!R.Variables.empty() || !(isKernel(F) || F.isDiscardableIfUnused()))
+      Involved.insert_range(R.Functions);
+    if (!R.Variables.empty())
+      append_range(Naming, R.Functions);
+  }
+  for (Function *F : Involved)
+    promoteSlots(*F, FAM);
+  // Callers come first, so most callees are gone before their turn.
+  for (Function *F : SetVector<Function *>(from_range, Naming))
+    if (!F->use_empty() || !F->isDiscardableIfUnused() || isKernel(*F))
+      inlineHiders(*F, FAM);
+  eraseUnused(Involved, FAM);
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    EliminateUnreachableBlocks(F);
+    if (Involved.contains(&F) || F.isDiscardableIfUnused())
+      privatise(F);
+  }
+}

@@ -1,0 +1,47 @@
+//===- Markers.h - What is noted before optimisation for the checks *- C++
+//-*-===//
+
+#ifndef SMEMGUARD_TRANSFORMS_BOUNDS_MARKERS_H
+#define SMEMGUARD_TRANSFORMS_BOUNDS_MARKERS_H
+
+#include "smemguard/Support/SourceLoc.h"
+#include "llvm/IR/Instructions.h"
+
+namespace smemguard {
+
+/// A call that stands before an access under -smemguard-bounds=strict, and asks
+/// that a subscript be within its row or member. It returns whether it is.
+struct SubscriptMarker {
+  llvm::CallInst *Call;
+
+  static std::optional<SubscriptMarker> match(llvm::Instruction &I);
+  static void eraseAll(llvm::Module &M);
+
+  llvm::Value *address() const { return Call->getArgOperand(0); }
+  llvm::Value *index() const { return Call->getArgOperand(1); }
+  uint64_t count() const { return constant(2); }
+  uint64_t elementSize() const { return constant(3); }
+  uint64_t accessKind() const { return constant(4); }
+
+private:
+  uint64_t constant(unsigned I) const {
+    return llvm::cast<llvm::ConstantInt>(Call->getArgOperand(I))
+        ->getZExtValue();
+  }
+};
+
+/// Declares a marker function that neither traps nor sees program memory.
+llvm::Function *declareMarker(llvm::Module &M, llvm::StringRef Name,
+                              llvm::FunctionType *Ty);
+
+/// Where \p I was written, also if the optimiser has since dropped its
+/// location.
+SourceChain originalPlace(const llvm::Instruction &I);
+
+/// Makes \p I run only if \p Fails is false, and yield zero otherwise. Returns
+/// the terminator of the block that runs in its stead.
+llvm::Instruction *skipIf(llvm::Value *Fails, llvm::Instruction &I);
+
+} // namespace smemguard
+
+#endif

@@ -1,0 +1,83 @@
+//===- Site.cpp - An access that needs a verdict --------------------------===//
+
+#include "Site.h"
+#include "Exemptions.h"
+#include "Markers.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+static SmallVector<Site, 2> sitesOf(Instruction &I) {
+  SmallVector<Site, 2> Sites;
+  if (std::optional<SubscriptMarker> Marker = SubscriptMarker::match(I)) {
+    Site &S = Sites.emplace_back();
+    S.A.I = &I;
+    S.A.Kind = AccessKind(Marker->accessKind());
+    S.A.Name = "subscript";
+    S.A.Address = Marker->address();
+    S.A.Bytes = Marker->elementSize();
+    S.Elements = Marker->count();
+  } else if (!I.hasMetadata(LLVMContext::MD_nosanitize)) {
+    for (Access &A : accessesOf(I))
+      Sites.push_back({std::move(A)});
+  }
+  return Sites;
+}
+
+/// Fills in the values that the check of \p S is made of.
+static void measure(Site &S, Shadows &Shadow) {
+  S.At = Shadow.of(S.A.Address);
+  IRBuilder<> B(S.A.I);
+  if (S.Elements)
+    S.At.Offset = SubscriptMarker::match(*S.A.I)->index();
+  else if (S.A.Displacement)
+    S.At.Offset = B.CreateAdd(S.At.Offset, B.getInt64(S.A.Displacement));
+  if (!S.A.Count)
+    return;
+  S.Bytes = B.CreateZExtOrTrunc(S.A.Count, B.getInt64Ty());
+  if (S.A.Scale != 1)
+    S.Bytes = B.CreateMul(S.Bytes, B.getInt64(S.A.Scale));
+  if (S.A.Bytes)
+    S.Bytes = B.CreateAdd(S.Bytes, B.getInt64(S.A.Bytes));
+}
+
+std::vector<Site> smemguard::collectSites(Function &F,
+                                          const SharedVariables &Vars,
+                                          Shadows &Shadow,
+                                          const Exemptions &Exempt,
+                                          std::vector<Coverage::Gap> &Gaps,
+                                          OptimizationRemarkEmitter &Remarks) {
+  std::vector<Site> Sites;
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
+    for (Instruction &I : *Block)
+      for (Site &S : sitesOf(I)) {
+        if (S.A.Address) {
+          S.From = Shadow.origins().ofAddress(S.A.Address, S.A.Form, I);
+          if (S.From.Variables.empty() && !S.mayBeLost())
+            continue;
+        }
+        S.Where = originalPlace(I);
+        auto Gap = [&](StringRef Reason) {
+          Gaps.push_back({S.Where.front().Loc, Reason.str()});
+          Remarks.emit([&] {
+            return OptimizationRemarkMissed("smemguard", "Unchecked", &I)
+                   << S.A.Name << " is unchecked: " << Reason;
+          });
+        };
+        bool OptedOut =
+            Exempt.covers(I) || any_of(S.From.Variables, [&](unsigned Id) {
+              return Exempt.covers(Vars[Id]);
+            });
+        if (OptedOut && !S.Elements)
+          Gap("opted out");
+        else if (!OptedOut && !S.A.Unknown.empty())
+          Gap(S.A.Unknown);
+        if (!OptedOut && S.A.Address && (S.A.Bytes || S.A.Count))
+          Sites.push_back(std::move(S));
+      }
+  for (Site &S : Sites)
+    measure(S, Shadow);
+  return Sites;
+}

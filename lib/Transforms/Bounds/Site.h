@@ -1,0 +1,66 @@
+//===- Site.h - An access that needs a verdict ------------------*- C++ -*-===//
+
+#ifndef SMEMGUARD_TRANSFORMS_BOUNDS_SITE_H
+#define SMEMGUARD_TRANSFORMS_BOUNDS_SITE_H
+
+#include "Shadows.h"
+#include "smemguard/Analysis/Coverage.h"
+
+namespace llvm {
+class OptimizationRemarkEmitter;
+} // namespace llvm
+
+namespace smemguard {
+
+class Exemptions;
+
+enum class Verdict {
+  Proved,
+  /// Safe whenever the kernel's entry test passes.
+  AtEntry,
+  InPlace,
+};
+
+struct Site {
+  Access A;
+  Origin From;
+  /// Of A.Address, displacement included. For a subscript, Offset is the index.
+  Shadow At;
+  /// i64; null if the size is A.Bytes.
+  llvm::Value *Bytes = nullptr;
+  /// For a strict subscript, the number of elements; else 0.
+  uint64_t Elements = 0;
+  SourceChain Where;
+
+  Verdict Range = Verdict::InPlace;
+  Verdict Alignment = Verdict::InPlace;
+  /// Whether Offset is known to lie well within 32 bits.
+  bool Narrow = false;
+  /// Sites with the same Family have offsets that differ as their Distances do.
+  unsigned Family = 0;
+  int64_t Distance = 0;
+
+  Verdict verdict() const { return std::max(Range, Alignment); }
+  bool mayBeLost() const { return From.Flags & Origin::Lost; }
+  /// What Offset must leave room for, if Bytes is null.
+  uint64_t width() const { return Elements ? 1 : A.Bytes; }
+};
+
+/// What the start of \p Var is known to be aligned to. Dynamic shared memory
+/// starts at a multiple of 16, whatever its declaration says.
+inline llvm::Align startAlignment(const SharedVariable &Var) {
+  if (Var.K != SharedVariable::Dynamic && !Var.Placed)
+    return Var.Alignment;
+  return std::max(Var.Alignment,
+                  llvm::commonAlignment(llvm::Align(16), Var.Offset));
+}
+
+/// The sites of \p F, dominators first. What cannot be checked goes in \p Gaps.
+std::vector<Site> collectSites(llvm::Function &F, const SharedVariables &Vars,
+                               Shadows &Shadow, const Exemptions &Exempt,
+                               std::vector<Coverage::Gap> &Gaps,
+                               llvm::OptimizationRemarkEmitter &Remarks);
+
+} // namespace smemguard
+
+#endif
