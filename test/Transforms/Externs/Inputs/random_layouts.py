@@ -51,8 +51,10 @@ def generate(rng):
 def observe(module, kernel):
     """What the kernel may run: {(variable, symbol, offset)}, what it takes off
     the dynamic size, and whether it calls indirectly."""
-    bodies = dict(re.findall(r"^define [^@]*@([\w.]+)\((.*?)^}", module, re.M | re.S))
-    taken = re.findall(r"ptr @(\w+)", re.search(r"^@table .*", module, re.M)[0])
+    bodies = dict(
+        re.findall(r"^define [^@]*@([\w.]+)\((.*?)^}", module, re.MULTILINE | re.DOTALL)
+    )
+    taken = re.findall(r"ptr @(\w+)", re.search(r"^@table .*", module, re.MULTILINE)[0])
     places, reductions, indirect, work = set(), set(), False, [kernel]
     for name in work:
         body = bodies[name]
@@ -79,13 +81,15 @@ def check(before, after, variables, kernel):
     reached = {n for n, _, _ in observe(before, kernel)[0]}
     assert sorted(n for n, _, _ in places) == sorted(reached), "one place each"
     assert len({symbol for _, symbol, _ in places}) <= 1, "one symbol"
-    need = re.search(rf"^@__smemguard_need_{kernel} .*i32 (\d+), i32 (\d)", after, re.M)
+    need = re.search(
+        rf"^@__smemguard_need_{kernel} .*i32 (\d+), i32 (\d)", after, re.MULTILINE
+    )
     total, has_rest = (int(need[1]), need[2] == "1") if need else (0, True)
 
     spans = []
     for n, symbol, offset in places:
         size, align = variables[n]
-        given = int(re.search(rf"^{symbol} = .* align (\d+)", after, re.M)[1])
+        given = int(re.search(rf"^{symbol} = .* align (\d+)", after, re.MULTILINE)[1])
         assert offset % align == 0 and given % align == 0, "aligned"
         if size:
             spans.append((offset, offset + size))

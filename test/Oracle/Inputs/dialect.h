@@ -1,0 +1,126 @@
+// What random kernels are written in. On the device it is plain CUDA. In the
+// oracle a pointer carries its variable, and every access is tested by itself:
+// a bad one is noted and skipped, and reads as zero.
+#pragma once
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned u32;
+typedef unsigned long u64;
+typedef u32 v2 __attribute__((ext_vector_type(2)));
+typedef u32 v4 __attribute__((ext_vector_type(4)));
+
+#define NOINLINE __attribute__((noinline))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+
+#ifdef __CUDA__
+#define KERNEL extern "C" __attribute__((global))
+#define DEVICE __attribute__((device))
+#define STATIC(name, slot, bytes) __attribute__((shared, aligned(16))) char name##_slot##slot[bytes]
+#define DYNAMIC(name, slot) extern __attribute__((shared, aligned(16))) char name##_slot##slot[]
+#define VAR(name, slot, bytes) ((Ptr)name##_slot##slot)
+#define GLOBAL(p) (p)
+#define TX ((u32)__nvvm_read_ptx_sreg_tid_x())
+#define TY ((u32)__nvvm_read_ptx_sreg_tid_y())
+#define BX ((u32)__nvvm_read_ptx_sreg_ntid_x())
+#define BY ((u32)__nvvm_read_ptx_sreg_ntid_y())
+#define BARRIER() __syncthreads()
+#define TICK()
+
+typedef char *Ptr;
+typedef __attribute__((address_space(3))) char *SharedPtr;
+DEVICE u32 dynamicBytes() asm("llvm.nvvm.read.ptx.sreg.dynamic_smem_size");
+
+#define BITS(p) ((u64)(p))
+#define WINDOW(p) ((u32)(u64)(SharedPtr)(p))
+#define FROM_BITS(p, bits) ((Ptr)(bits))
+#define FROM_WINDOW(p, bits) ((Ptr)(SharedPtr)(u64)(u32)(bits))
+#define AT(T, p, i) ((Ptr)((T *)(p) + (i)))
+#define LOAD(T, p, i) (((T *)(p))[i])
+#define STORE(T, p, i, v) (((T *)(p))[i] = (T)(v))
+#define ATOMIC(p, i, v) __atomic_fetch_add((u32 *)(p) + (i), v, __ATOMIC_RELAXED)
+#define FILL(p, n) __builtin_memset(p, 7, n)
+#define COPY(p, q, n) __builtin_memmove(p, q, n)
+#define STORE_IF(c, p, v) asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.shared.u32 [%1+4], %2; }" ::"r"((u32)(c)), "r"(WINDOW(p)), "r"(v) : "memory")
+
+#else
+#include "machine.h"
+
+#define KERNEL extern "C"
+#define DEVICE
+#define STATIC(name, slot, bytes)
+#define DYNAMIC(name, slot)
+#define VAR(name, slot, bytes) (Ptr{addressOf(slot), addressOf(slot), bytes})
+#define GLOBAL(p) (Ptr{(u64)(p), (u64)State.Global, sizeof State.Global})
+#define TX (State.Thread % State.L.X)
+#define TY (State.Thread / State.L.X)
+#define BX ((u32)State.L.X)
+#define BY ((u32)State.L.Y)
+#define BARRIER()
+#define TICK() (++State.Steps > 30000 ? giveUp() : void())
+
+struct Ptr {
+  u64 Address, Start;
+  u32 Limit;
+};
+inline u32 dynamicBytes() { return State.L.DynamicBytes; }
+
+inline bool allows(Ptr P, u64 Bytes, u64 Alignment, unsigned Line) {
+  TICK();
+  u64 Offset = P.Address - P.Start;
+  if (!Bytes)
+    return false;
+  if (P.Start == addressOf(Slots - 1) && Offset <= MostDynamicBytes && Bytes <= MostDynamicBytes && Offset + Bytes > State.Farthest)
+    State.Farthest = Offset + Bytes;
+  if (Offset <= P.Limit && Bytes <= P.Limit - Offset && P.Address % Alignment == 0)
+    return true;
+  if (P.Start == (u64)State.Global || State.FaultCount == sizeof State.Faults / sizeof(Fault))
+    giveUp();
+  State.Faults[State.FaultCount++] = {State.Thread, Line, (int64_t)Offset, P.Limit};
+  return false;
+}
+
+template <class T>
+T *cell(Ptr P, unsigned Line) {
+  static T Nowhere;
+  Nowhere = 0;
+  return allows(P, sizeof(T), sizeof(T), Line) ? (T *)P.Address : &Nowhere;
+}
+
+inline void fill(Ptr To, u64 Bytes, unsigned Line) {
+  if (allows(To, Bytes, 1, Line))
+    __builtin_memset((void *)To.Address, 7, Bytes);
+}
+
+inline void copy(Ptr To, Ptr From, u64 Bytes, unsigned Line) {
+  bool Reads = allows(From, Bytes, 1, Line), Writes = allows(To, Bytes, 1, Line);
+  if (Reads && Writes)
+    __builtin_memmove((void *)To.Address, (void *)From.Address, Bytes);
+  State.BadCopy |= !Reads && Writes;
+}
+
+#define BITS(p) ((p).Address)
+#define WINDOW(p) ((u32)(p).Address)
+#define FROM_BITS(p, bits) (Ptr{bits, (p).Start, (p).Limit})
+#define FROM_WINDOW(p, bits) FROM_BITS(p, (u32)(bits))
+#define AT(T, p, i) FROM_BITS(p, BITS(p) + (u64)(i) * sizeof(T))
+#define LOAD(T, p, i) (*cell<T>(AT(T, p, i), __LINE__))
+#define STORE(T, p, i, v) (LOAD(T, p, i) = (T)(v))
+#define ATOMIC(p, i, v) __atomic_fetch_add(&LOAD(u32, p, i), v, __ATOMIC_RELAXED)
+#define FILL(p, n) fill(p, n, __LINE__)
+#define COPY(p, q, n) copy(p, q, n, __LINE__)
+#define STORE_IF(c, p, v) ((c) ? *cell<u32>(FROM_WINDOW(p, WINDOW(p) + 4), __LINE__) = (v) : 0)
+#endif
+
+// Every byte that is loaded changes the kernel's result.
+#define FOLD_u8(x) (x)
+#define FOLD_u16(x) (x)
+#define FOLD_u32(x) (x)
+#define FOLD_u64(x) ((u32)(x) + (u32)((x) >> 32) * 3)
+#define FOLD_v2(x) ((x)[0] + (x)[1] * 3)
+#define FOLD_v4(x) ((x)[0] + (x)[1] * 3 + (x)[2] * 5 + (x)[3] * 7)
+#define USE(T, p, i)             \
+  do {                           \
+    T x = LOAD(T, p, i);         \
+    sum = sum * 31 + FOLD_##T(x); \
+  } while (0)
