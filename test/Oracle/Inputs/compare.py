@@ -16,21 +16,23 @@ from kernels import Kernel, program
 HERE = Path(__file__).resolve().parent
 # As in machine.h.
 WINDOW, SLOT_BYTES = 0x100000, 0x2000
-# The driver reads "O2" and "recover" in these names.
+# The driver reads "O2", "after" and "recover" in these names.
 VARIANTS = {
     "O0": ["-passes=default<O0>", "-smemguard-bounds"],
-    "slots": ["-passes=smemguard<bounds>"],
-    "ssa": ["-passes=function(sroa),smemguard<bounds>"],
-    "ssa-recover": ["-passes=function(sroa),smemguard<recover>"],
+    "alone": ["-passes=smemguard<bounds>"],
+    "alone-recover": ["-passes=smemguard<recover>"],
     "O2": ["-passes=default<O2>", "-smemguard-bounds"],
     "O2-recover": ["-passes=default<O2>", "-smemguard-recover"],
+    "after-O2": ["-passes=default<O2>,smemguard<bounds>"],
 }
 CXX = ["clang++", "-w", "-fno-strict-aliasing", f"-I{HERE}"]
 SHARED = ["-shared", "-fPIC", "-nostdlib"]
 
 
 def run(*command, **options):
-    result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    result = subprocess.run(
+        command, capture_output=True, text=True, check=False, **options
+    )
     if result.returncode:
         sys.exit(f"failed: {' '.join(map(str, command))}\n{result.stderr}")
     return result.stdout
@@ -70,18 +72,44 @@ def device_ir(source, output, *flags):
 
 def build(folder, seed, args):
     """Returns the oracle's library, and then the variants'."""
-    kernels = [Kernel(random.Random(f"{seed} {n}"), f"k{n}") for n in range(args.kernels)]
+    kernels = [
+        Kernel(random.Random(f"{seed} {n}"), f"k{n}") for n in range(args.kernels)
+    ]
     source = folder / "kernels.cpp"
     source.write_text(program(kernels))
     libraries = [folder / "oracle.so"]
-    run(*CXX, *SHARED, "-fsanitize=signed-integer-overflow", "-fsanitize-minimal-runtime", source, "-o", libraries[0])
+    run(
+        *CXX,
+        *SHARED,
+        "-fsanitize=signed-integer-overflow",
+        "-fsanitize-minimal-runtime",
+        source,
+        "-o",
+        libraries[0],
+    )
     for level in "O0", "O2":
         device_ir(source, folder / f"plain-{level}.ll", f"-{level}")
     for name in args.variants:
         checked, library = folder / f"{name}.ll", folder / f"{name}.so"
         plain = folder / f"plain-{'O0' if name == 'O0' else 'O2'}.ll"
-        run("opt", f"-load-pass-plugin={args.plugin}", *VARIANTS[name], "-S", plain, "-o", checked)
-        run(*CXX, *SHARED, "-xir", "-", "-o", library, input=retarget(checked.read_text()))
+        run(
+            "opt",
+            f"-load-pass-plugin={args.plugin}",
+            *VARIANTS[name],
+            "-S",
+            plain,
+            "-o",
+            checked,
+        )
+        run(
+            *CXX,
+            *SHARED,
+            "-xir",
+            "-",
+            "-o",
+            library,
+            input=retarget(checked.read_text()),
+        )
         libraries.append(library)
     return libraries
 
@@ -90,13 +118,25 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plugin", required=True)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--seeds", type=int, nargs=2, default=[0, 1], metavar=("FIRST", "END"))
+    parser.add_argument(
+        "--seeds", type=int, nargs=2, default=[0, 1], metavar=("FIRST", "END")
+    )
     parser.add_argument("--kernels", type=int, default=20, help="in each file")
-    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
+    parser.add_argument(
+        "--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS)
+    )
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     driver = args.out.resolve() / "driver"
-    run(*CXX, f"-I{HERE.parents[2]}/include", "-O1", "-rdynamic", HERE / "driver.cpp", "-o", driver)
+    run(
+        *CXX,
+        f"-I{HERE.parents[2]}/include",
+        "-O1",
+        "-rdynamic",
+        HERE / "driver.cpp",
+        "-o",
+        driver,
+    )
     failed = False
     for seed in range(*args.seeds):
         folder = driver.parent / str(seed)

@@ -24,6 +24,7 @@ typedef u32 v4 __attribute__((ext_vector_type(4)));
 #define TY ((u32)__nvvm_read_ptx_sreg_tid_y())
 #define BX ((u32)__nvvm_read_ptx_sreg_ntid_x())
 #define BY ((u32)__nvvm_read_ptx_sreg_ntid_y())
+#define BLOCK ((u32)__nvvm_read_ptx_sreg_ctaid_x())
 #define BARRIER() __syncthreads()
 #define TICK()
 
@@ -56,6 +57,7 @@ DEVICE u32 dynamicBytes() asm("llvm.nvvm.read.ptx.sreg.dynamic_smem_size");
 #define TY (State.Thread / State.L.X)
 #define BX ((u32)State.L.X)
 #define BY ((u32)State.L.Y)
+#define BLOCK ((u32)State.L.Block)
 #define BARRIER()
 #define TICK() (++State.Steps > 30000 ? giveUp() : void())
 
@@ -100,7 +102,8 @@ inline void copy(Ptr To, Ptr From, u64 Bytes, unsigned Line) {
 }
 
 #define BITS(p) ((p).Address)
-#define WINDOW(p) ((u32)(p).Address)
+// A wild pointer may or may not be caught once it has been cut down to a good one.
+#define WINDOW(p) (BITS(p) >> 32 ? giveUp() : void(), (u32)BITS(p))
 #define FROM_BITS(p, bits) (Ptr{bits, (p).Start, (p).Limit})
 #define FROM_WINDOW(p, bits) FROM_BITS(p, (u32)(bits))
 #define AT(T, p, i) FROM_BITS(p, BITS(p) + (u64)(i) * sizeof(T))
@@ -119,8 +122,8 @@ inline void copy(Ptr To, Ptr From, u64 Bytes, unsigned Line) {
 #define FOLD_u64(x) ((u32)(x) + (u32)((x) >> 32) * 3)
 #define FOLD_v2(x) ((x)[0] + (x)[1] * 3)
 #define FOLD_v4(x) ((x)[0] + (x)[1] * 3 + (x)[2] * 5 + (x)[3] * 7)
-#define USE(T, p, i)             \
-  do {                           \
-    T x = LOAD(T, p, i);         \
+#define USE(T, p, i)              \
+  do {                            \
+    T x = LOAD(T, p, i);          \
     sum = sum * 31 + FOLD_##T(x); \
   } while (0)

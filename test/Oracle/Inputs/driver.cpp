@@ -20,7 +20,11 @@ using namespace smemguard;
 Machine State;
 
 namespace {
-enum Ending { Finished, GaveUp, Reported, Crashed, ReportedNothing };
+enum Ending { Finished,
+              GaveUp,
+              Reported,
+              Crashed,
+              ReportedNothing };
 sigjmp_buf Escape;
 
 constexpr size_t WindowBytes = Slots * SlotBytes;
@@ -31,6 +35,8 @@ struct Variant {
   const char *Name;
   void *Library;
   bool Optimised, Recovers;
+  /// The optimiser ran first, and was free to hide faults.
+  bool ChecksCameLast;
   Kernel *Run;
   bool Failed;
 } Variants[16];
@@ -114,12 +120,25 @@ const char *judge(const Variant &V) {
   return nullptr;
 }
 
-void describe(const char *Who, const Machine &M) {
-  for (unsigned I = 0; I != M.FaultCount && I != 3; ++I)
-    printf("  %s: thread %u, line %u, offset %ld of %u\n", Who, M.Faults[I].Thread, M.Faults[I].Line, M.Faults[I].Offset, M.Faults[I].Limit);
+void describe(const char *Who, const Fault &F) {
+  printf("  %s: thread %u, line %u, offset %ld of %u\n", Who, F.Thread, F.Line, F.Offset, F.Limit);
 }
 
-bool isValid(Launch L) { return L.X > 0 && L.Y > 0 && long(L.X) * L.Y <= 1024 && L.DynamicBytes <= MostDynamicBytes; }
+/// Prints the first report that the oracle lacks, and the oracle's nearest.
+void describeFaults() {
+  const Fault *Ours = State.Faults, *Nearest = Expected.Faults;
+  while (Ours + 1 < State.Faults + State.FaultCount && isExpected(*Ours, true))
+    ++Ours;
+  for (unsigned I = Expected.FaultCount; I--;)
+    if (State.FaultCount && Expected.Faults[I].Thread == Ours->Thread && Expected.Faults[I].Line == Ours->Line)
+      Nearest = Expected.Faults + I;
+  if (Expected.FaultCount)
+    describe("oracle", *Nearest);
+  if (State.FaultCount)
+    describe("checks", *Ours);
+}
+
+bool isValid(Launch L) { return L.Block >= 0 && L.Block < INT32_MAX && L.X > 0 && L.Y > 0 && long(L.X) * L.Y <= 1024 && L.DynamicBytes <= MostDynamicBytes; }
 bool isClean(Launch L) { return isValid(L) && run(Oracle, L) == Finished && !State.FaultCount; }
 
 void compare(Launch L) {
@@ -130,14 +149,13 @@ void compare(Launch L) {
   ++(Expected.FaultCount ? Faulty : Clean);
   for (Variant *V = Variants; V != Variants + VariantCount; ++V) {
     // Signed overflow wraps, unless the optimiser has given it another meaning.
-    if (V->Failed || (V->Optimised && Expected.SignedOverflow))
+    if (V->Failed || (V->Optimised && Expected.SignedOverflow) || (V->ChecksCameLast && Expected.FaultCount))
       continue;
     const char *Problem = judge(*V);
     if (!Problem)
       continue;
-    printf("%s in %s: %s, with block (%d, %d), n = %d, m = %d, %u dynamic bytes\n", KernelName, V->Name, Problem, L.X, L.Y, L.N, L.M, L.DynamicBytes);
-    describe("oracle", Expected);
-    describe("checks", State);
+    printf("%s in %s: %s, with block %d of shape (%d, %d), n = %d, m = %d, %u dynamic bytes\n", KernelName, V->Name, Problem, L.Block, L.X, L.Y, L.N, L.M, L.DynamicBytes);
+    describeFaults();
     V->Failed = true;
     ++Failures;
   }
@@ -157,7 +175,7 @@ void compareAtEdge(Launch L) {
 void explore(Launch Nominal) {
   compareAtEdge(Nominal);
   compare({1, 1, 0, 0, 0});
-  for (int Launch::*Field : {&Launch::X, &Launch::Y, &Launch::N, &Launch::M}) {
+  for (int Launch::*Field : {&Launch::X, &Launch::Y, &Launch::N, &Launch::M, &Launch::Block}) {
     auto With = [&](int Value) {
       Launch L = Nominal;
       L.*Field = Value;
@@ -208,6 +226,13 @@ REGISTER(tid_z, 0)
 REGISTER(ntid_x, State.L.X)
 REGISTER(ntid_y, State.L.Y)
 REGISTER(ntid_z, 1)
+REGISTER(ctaid_x, State.L.Block)
+REGISTER(ctaid_y, 0)
+REGISTER(ctaid_z, 0)
+REGISTER(nctaid_x, State.L.Block + 1)
+REGISTER(nctaid_y, 1)
+REGISTER(nctaid_z, 1)
+REGISTER(warpsize, 32)
 REGISTER(laneid, State.Thread % 32)
 REGISTER(dynamic_smem_size, State.L.DynamicBytes)
 REGISTER(total_smem_size, addressOf(Slots - 1) + State.L.DynamicBytes)
@@ -242,7 +267,7 @@ int main(int, char **Arguments) {
 
   for (char **Path = Arguments + 3; *Path; ++Path) {
     const char *Name = strrchr(*Path, '/') + 1;
-    Variants[VariantCount++] = {Name, load(*Path), strstr(Name, "O2") != nullptr, strstr(Name, "recover") != nullptr};
+    Variants[VariantCount++] = {Name, load(*Path), strstr(Name, "O2") != nullptr, strstr(Name, "recover") != nullptr, strstr(Name, "after") != nullptr};
   }
   void *Library = load(Arguments[2]);
   auto *Nominals = static_cast<const Launch *>(dlsym(Library, "launches"));

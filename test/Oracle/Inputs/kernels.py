@@ -21,13 +21,18 @@ class Kernel:
         self.leaving = "void(out[TY * BX + TX] = sum)"
         self.sizes = [rng.choice([64, 100, 128, 256, 260, 512, 1024]) for _ in range(3)]
         x, y = rng.choice([1, 4, 8, 13, 16, 32]), rng.choice([1, 1, 2, 4])
-        n, m, dynamic = rng.randint(1, 24), rng.randint(1, 4), rng.choice([128, 400, 1024])
-        self.launch = (x, y, n, m, dynamic)
+        n, m, dynamic = (
+            rng.randint(1, 24),
+            rng.randint(1, 4),
+            rng.choice([128, 400, 1024]),
+        )
+        self.launch = (x, y, n, m, dynamic, 2)
         self.builtins = [
             Int("TX", 0, x - 1),
             Int("((int)TX)", 0, x - 1),
             Int("TY", 0, y - 1),
             Int("(TY * BX + TX)", 0, x * y - 1),
+            Int("BLOCK", 2, 2),
             Int("BX", x, x),
             Int("n", n, n),
             Int("m", m, m),
@@ -35,14 +40,21 @@ class Kernel:
         self.arrays = [
             Pointer(f"VAR({name}, {slot}, {size})", 0, size, 16)
             for slot, size in enumerate(self.sizes)
-        ] + [Pointer(f"VAR({name}, {DYNAMIC_SLOT}, dynamicBytes())", 0, dynamic, 16)] * 2
+        ] + [
+            Pointer(f"VAR({name}, {DYNAMIC_SLOT}, dynamicBytes())", 0, dynamic, 16)
+        ] * 2
         self.body = self.block(self.builtins, self.arrays, rng.randint(1, 6), depth=0)
 
     def text(self):
         name = self.name
-        lines = [f"STATIC({name}, {slot}, {size});" for slot, size in enumerate(self.sizes)]
+        lines = [
+            f"STATIC({name}, {slot}, {size});" for slot, size in enumerate(self.sizes)
+        ]
         lines += [f"DYNAMIC({name}, {DYNAMIC_SLOT});", *self.helpers]
-        lines += [f"KERNEL void {name}(u32 *out, char *global, int n, int m) {{", "  u32 sum = 1;"]
+        lines += [
+            f"KERNEL void {name}(u32 *out, char *global, int n, int m) {{",
+            "  u32 sum = 1;",
+        ]
         return "\n".join([*lines, *self.body, "  out[TY * BX + TX] = sum;", "}"])
 
     def fresh(self, prefix):
@@ -54,7 +66,9 @@ class Kernel:
     def element(self, p):
         """A type that `p` is aligned for, as a rule, and has room for."""
         most = min(p.align << self.slip(), max(1, p.before + p.after))
-        return self.rng.choice([t for t in [*WIDTHS, "u32", "u32"] if WIDTHS[t] <= most])
+        return self.rng.choice(
+            [t for t in [*WIDTHS, "u32", "u32"] if WIDTHS[t] <= most]
+        )
 
     def index(self, ints, p, width, extra=0):
         """Returns a guard, which may be empty, and an index such that it and
@@ -67,12 +81,20 @@ class Kernel:
             mask = (1 << count.bit_length() - 1) - 1
             how = rng.randrange(5)
             if how < 2:
-                guard = f"if ({i.text} {rng.choice([f'< {count}', f'<= {count - 1}'])}) "
+                guard = (
+                    f"if ({i.text} {rng.choice([f'< {count}', f'<= {count - 1}'])}) "
+                )
                 i = Int(i.text, 0, count - 1)
             elif how == 2:
                 i = Int(f"({i.text} & {mask})", 0, mask)
             else:
-                i = Int(f"({i.text} % {count})" if how == 3 else f"MIN({i.text}, {count - 1})", 0, count - 1)
+                i = Int(
+                    f"({i.text} % {count})"
+                    if how == 3
+                    else f"MIN({i.text}, {count - 1})",
+                    0,
+                    count - 1,
+                )
         shift = rng.choice([first - i.lo - self.slip(), last - i.hi + self.slip()])
         if first <= i.lo and i.hi <= last and rng.random() < 0.4:
             return guard, i
@@ -87,7 +109,9 @@ class Kernel:
         distances = rng.choice([[0], [0], [0], [0, 1], [2, 0, 1], [0, 3, 3]])
         guard, i = self.index(ints, p, WIDTHS[kind], max(distances))
         if "dynamicBytes" in p.text and rng.random() < 0.15:
-            guard = f"if ({i.text} + {max(distances)} < dynamicBytes() / {WIDTHS[kind]}) "
+            guard = (
+                f"if ({i.text} + {max(distances)} < dynamicBytes() / {WIDTHS[kind]}) "
+            )
         lines = [guard + "{"]
         for distance in distances:
             at = f"{p.text}, {i.text} + {distance}"
@@ -106,7 +130,9 @@ class Kernel:
 
     def bulk(self, ints, pointers):
         rng = self.rng
-        size = rng.choice([constant(rng.choice([0, 3, 8, 16, 24])), rng.choice(self.builtins)])
+        size = rng.choice(
+            [constant(rng.choice([0, 3, 8, 16, 24])), rng.choice(self.builtins)]
+        )
         guard, to = self.region(ints, pointers, size.hi)
         if rng.random() < 0.5:
             return [f"{guard}FILL({to}, {size.text});"]
@@ -128,7 +154,13 @@ class Kernel:
         width = WIDTHS[kind]
         if i.hi * width > p.after - 16:
             i = constant(rng.randint(0, max(0, p.after - 16) // width))
-        moved = Pointer(name, p.before + i.lo * width, p.after - i.hi * width, min(width, p.align), p.shared)
+        moved = Pointer(
+            name,
+            p.before + i.lo * width,
+            p.after - i.hi * width,
+            min(width, p.align),
+            p.shared,
+        )
         same, mixed = p._replace(text=name), either(p, q, name)
         test, k, a = condition(rng, ints), self.fresh(f"{self.name}_f"), p.text
         forms = [
@@ -137,16 +169,44 @@ class Kernel:
             ([], f"AT(u8, AT(u8, {a}, -5000), 5000)", same),
             ([], f"({test}) ? {a} : {q.text}", mixed),
             ([], f"FROM_BITS({a}, BITS({a}) + {i.text} * {width})", moved),
-            ([], f"FROM_BITS({a}, BITS({a}) + 15 & ~15ul)", same._replace(after=p.after - 16 + p.align, align=16)),
-            ([f"DEVICE NOINLINE static Ptr {k}(Ptr p, long i) {{ return AT({kind}, p, i); }}"], f"{k}({a}, {i.text})", moved),
-            ([f"DEVICE NOINLINE Ptr {k}(bool c, Ptr p, Ptr q) {{ return c ? p : q; }}"], f"{k}({test}, {a}, {q.text})", mixed),
-            ([], f"({test}) ? {a} : GLOBAL(global)", either(p, Pointer("", 512, 512, 16, False), name)),
+            (
+                [],
+                f"FROM_BITS({a}, BITS({a}) + 15 & ~15ul)",
+                same._replace(after=p.after - 16 + p.align, align=16),
+            ),
+            (
+                [
+                    f"DEVICE NOINLINE static Ptr {k}(Ptr p, long i) {{ return AT({kind}, p, i); }}"
+                ],
+                f"{k}({a}, {i.text})",
+                moved,
+            ),
+            (
+                [
+                    f"DEVICE NOINLINE Ptr {k}(bool c, Ptr p, Ptr q) {{ return c ? p : q; }}"
+                ],
+                f"{k}({test}, {a}, {q.text})",
+                mixed,
+            ),
+            (
+                [],
+                f"({test}) ? {a} : GLOBAL(global)",
+                either(p, Pointer("", 512, 512, 16, False), name),
+            ),
         ]
         if p.shared:
-            forms.append(([], f"FROM_WINDOW({a}, WINDOW({a}) + (u32){i.text} * {width})", moved))
+            forms.append(
+                ([], f"FROM_WINDOW({a}, WINDOW({a}) + (u32){i.text} * {width})", moved)
+            )
         if p.shared and p.after > 128:
             swizzled = same._replace(before=0, after=p.after - 64)
-            forms.append(([], f"FROM_WINDOW({a}, WINDOW({a}) ^ (u32){i.text} % 4 << 4)", swizzled))
+            forms.append(
+                (
+                    [],
+                    f"FROM_WINDOW({a}, WINDOW({a}) ^ (u32){i.text} % 4 << 4)",
+                    swizzled,
+                )
+            )
         helper, value, result = rng.choice(forms)
         self.helpers += helper
         return [f"Ptr {name} = {value};"], result
@@ -165,12 +225,19 @@ class Kernel:
         elif style == 1 and p.after > 4 * (i.hi - i.lo) + 16:
             before = [f"Ptr {a} = {p.text};"]
             after = [f"  {a} = AT(u32, {a}, 1);"]
-            pointers = [*pointers, p._replace(text=a, after=p.after - 4 * (i.hi - i.lo), align=min(4, p.align))]
+            pointers = [
+                *pointers,
+                p._replace(
+                    text=a, after=p.after - 4 * (i.hi - i.lo), align=min(4, p.align)
+                ),
+            ]
         ints = [*ints, i]
         body = self.block(ints, pointers, rng.randint(1, 3), depth + 1)
         if rng.random() < 0.3:
             leave = rng.choice(["break", "continue", f"return {self.leaving}"])
-            (body if rng.random() < 0.5 else after).insert(0, f"  if ({condition(rng, ints)}) {leave};")
+            (body if rng.random() < 0.5 else after).insert(
+                0, f"  if ({condition(rng, ints)}) {leave};"
+            )
         return [*before, head + " { TICK();", *body, *after, "}"]
 
     def call(self, ints, pointers, depth):
@@ -187,7 +254,9 @@ class Kernel:
         )
         self.leaving = outer
         if again:
-            body.append(f"  if (left) sum = {name}(q, p, i + 1, left - 1, sum, global, n, m);")
+            body.append(
+                f"  if (left) sum = {name}(q, p, i + 1, left - 1, sum, global, n, m);"
+            )
         kind = rng.choice(["NOINLINE static", "NOINLINE static", "NOINLINE", "inline"])
         self.helpers += [
             f"DEVICE {kind} u32 {name}(Ptr p, Ptr q, int i, int left, u32 sum, char *global, int n, int m) {{",
@@ -213,7 +282,9 @@ class Kernel:
             if left > 1:
                 simple += ["pointer"] * 7 + ["value", "value", "loaded", "barrier"]
             nested = ["loop"] * 7 + ["if"] * 3 + ["call", "call", "lambda"]
-            kind = rng.choice(simple + nested * (depth < 3 and rng.random() < 1 / (1 + depth)))
+            kind = rng.choice(
+                simple + nested * (depth < 3 and rng.random() < 1 / (1 + depth))
+            )
             if kind == "access":
                 lines += self.access(ints, pointers)
             elif kind == "bulk":
@@ -224,20 +295,29 @@ class Kernel:
                 text, p = self.derive(ints, pointers)
                 lines, pointers = lines + text, [*pointers, p]
             elif kind == "value":
-                name, i = self.fresh("v"), expression(rng, ints)
+                name, i = self.fresh("w"), expression(rng, ints)
                 lines.append(f"{rng.choice(['int', 'u32', 'long'])} {name} = {i.text};")
                 ints = [*ints, i._replace(text=name)]
             elif kind == "loaded":
-                name, p = self.fresh("v"), rng.choice(self.arrays)
-                lines.append(f"u32 {name} = LOAD(u8, {p.text}, TX % 64); sum += {name};")
+                name, p = self.fresh("w"), rng.choice(self.arrays)
+                lines.append(
+                    f"u32 {name} = LOAD(u8, {p.text}, TX % 64); sum += {name};"
+                )
                 ints = [*ints, Int(name, 0, 255)]
             elif kind == "barrier":
                 lines += [] if depth else ["BARRIER();"]
             elif kind == "loop":
                 lines += self.repeat(ints, pointers, depth)
             elif kind == "if":
-                lines += [f"if ({condition(rng, ints)}) {{", *self.block(ints, pointers, 2, depth + 1)]
-                lines += ["} else {", *self.block(ints, pointers, rng.randint(0, 1), depth + 1), "}"]
+                lines += [
+                    f"if ({condition(rng, ints)}) {{",
+                    *self.block(ints, pointers, 2, depth + 1),
+                ]
+                lines += [
+                    "} else {",
+                    *self.block(ints, pointers, rng.randint(0, 1), depth + 1),
+                    "}",
+                ]
             elif kind == "call":
                 lines += self.call(ints, pointers, depth)
             else:

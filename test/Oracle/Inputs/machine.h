@@ -11,6 +11,7 @@ constexpr uint64_t addressOf(unsigned Slot) { return Window + Slot * SlotBytes +
 struct Launch {
   int X, Y, N, M; // The block's shape, and the kernel's two arguments.
   uint32_t DynamicBytes;
+  int Block; // It is the last of its grid.
 };
 
 struct Fault {

@@ -80,7 +80,11 @@ def expression(rng, ints, depth=2):
         Int(f"({a.text} | {b.text})", 0, bits),
         Int(f"((u32){a.text} % BX)", 0, a.hi),
         Int(f"MIN({a.text}, {b.text})", min(a.lo, b.lo), min(a.hi, b.hi)),
-        Int(f"(({condition(rng, ints)}) ? {a.text} : {b.text})", min(a.lo, b.lo), max(a.hi, b.hi)),
+        Int(
+            f"(({condition(rng, ints)}) ? {a.text} : {b.text})",
+            min(a.lo, b.lo),
+            max(a.hi, b.hi),
+        ),
         Int(f"(({cast}){a.text})", a.lo if a.hi < 256 else 0, a.hi),
     ]
     return rng.choice([form for form in forms if form.hi < 1 << 20])
@@ -89,8 +93,12 @@ def expression(rng, ints, depth=2):
 def loop(rng, ints, i):
     """Returns the text that opens a loop over `i`, and the range of `i`."""
     kind = rng.choice(["int", "int", "u32", "u32", "long", "u64", "u16"])
-    start = rng.choice([constant(0), constant(0), constant(1), ints[0], expression(rng, ints, 1)])
-    end = rng.choice([constant(rng.choice([2, 3, 4, 8, 16, 33])), rng.choice(ints), rng.choice(ints)])
+    start = rng.choice(
+        [constant(0), constant(0), constant(1), ints[0], expression(rng, ints, 1)]
+    )
+    end = rng.choice(
+        [constant(rng.choice([2, 3, 4, 8, 16, 33])), rng.choice(ints), rng.choice(ints)]
+    )
     step = rng.choice(["1", "1", "1", "2", "3", "BX", "BX * BY", "m"])
     a, b = start.text, end.text
     up = (start.lo, max(start.lo, end.hi - 1))
@@ -99,14 +107,23 @@ def loop(rng, ints, i):
             (f"{kind} {i} = {a}; {i} < {b}; {i} += {step}", up),
             (f"{kind} {i} = {a}; {i} < {b}; {i} += {step}", up),
             (f"{kind} {i} = {a}; {i} < {b}; ++{i}", up),
-            (f"{kind} {i} = {a}; {i} <= {b}; {i} += {step}", (start.lo, max(start.lo, end.hi))),
+            (
+                f"{kind} {i} = {a}; {i} <= {b}; {i} += {step}",
+                (start.lo, max(start.lo, end.hi)),
+            ),
             (f"{kind} {i} = 0; {i} != {b}; ++{i}", (0, max(0, end.hi - 1))),
             (f"{kind} {i} = 0; {i} != {b} * 2; {i} += 2", (0, max(0, 2 * end.hi - 2))),
             (f"int {i} = {b}; {i} >= 0; {i} -= {step}", (0, end.hi)),
             (f"{kind} {i} = {b}; {i}-- > 0;", (0, max(0, end.hi - 1))),
             (f"{kind} {i} = {b} / 2; {i} > 0; {i} >>= 1", (1, max(1, end.hi // 2))),
-            (f"{kind} {i} = 1; {i} < {b}; {i} *= 2", (1, 1 << max(0, (end.hi - 1).bit_length() - 1))),
-            (f"{kind} {i} = {a}, first = 1; first || {i} < {b}; first = 0, ++{i}", (start.lo, max(start.hi, end.hi - 1))),
+            (
+                f"{kind} {i} = 1; {i} < {b}; {i} *= 2",
+                (1, 1 << max(0, (end.hi - 1).bit_length() - 1)),
+            ),
+            (
+                f"{kind} {i} = {a}, first = 1; first || {i} < {b}; first = 0, ++{i}",
+                (start.lo, max(start.hi, end.hi - 1)),
+            ),
         ]
     )
     return f"for ({head})", Int(i, lo, hi)
