@@ -79,6 +79,11 @@ llvm::SmallVector<Access, 2> accessesOf(llvm::Instruction &I);
 /// address (cvta, mapa, cvt, mov), the operand that holds that address.
 llvm::Value *convertedAddress(llvm::Instruction &I);
 
+/// If \p I is inline PTX that accesses memory, the pairs of its arguments, by
+/// number, that it uses for nothing but their sum.
+llvm::SmallVector<std::pair<unsigned, unsigned>, 1>
+summedArguments(llvm::Instruction &I);
+
 /// Whether \p I is inline PTX or an intrinsic that always goes on to the next
 /// instruction and waits for no other warp.
 bool fallsThrough(llvm::Instruction &I);

@@ -27,6 +27,8 @@ static constexpr Spelling Spellings[] = {
     {"cp.async.bulk.shared.cta.to.global", "cp.async.bulk.global.shared"},
     {"mbarrier.test.wait", "mbarrier.test_wait"},
     {"mbarrier.try.wait", "mbarrier.try_wait"},
+    // The "global" in some of these names is a field, not a state space.
+    {"tensormap.replace", "tensormap.replace"},
 };
 
 void ptx::addIntrinsicAccesses(CallBase &Call, SmallVectorImpl<Access> &Out) {

@@ -4,6 +4,7 @@
 #include "smemguard/Analysis/Origins.h"
 #include "smemguard/Analysis/Reachability.h"
 #include "smemguard/Support/Target.h"
+#include "smemguard/Transforms/Steps.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InlineAsm.h"
@@ -141,6 +142,7 @@ static void eraseUnused(SetVector<Function *> &Functions,
 }
 
 void smemguard::exposeAddresses(Module &M, FunctionAnalysisManager &FAM) {
+  hoistInlineSums(M);
   // Only what can meet a shared address is touched.
   SetVector<Function *> Involved;
   SmallVector<Function *> Naming;

@@ -29,6 +29,8 @@ define void @intrinsics(ptr addrspace(3) %s, ptr addrspace(3) %bar, ptr addrspac
   call void @llvm.nvvm.mbarrier.init.shared(ptr addrspace(3) %bar, i32 1)
   ; CHECK-NEXT: mbarrier: read shared %bar, 8 bytes, align 8, synchronising
   call i1 @llvm.nvvm.mbarrier.test.wait.shared(ptr addrspace(3) %bar, i64 0)
+  ; CHECK-NEXT: tensormap.replace: update shared %s, 128 bytes, align 64
+  call void @llvm.nvvm.tensormap.replace.global.address(ptr addrspace(3) %s, i64 0)
   call void @llvm.nvvm.cp.async.bulk.tensor.prefetch.tile.1d(ptr %map, i32 0, i64 0, i1 0)
   call void @llvm.nvvm.prefetch.L2(ptr %map)
   call void @llvm.nvvm.cp.async.wait.all()

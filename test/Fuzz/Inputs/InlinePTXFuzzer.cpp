@@ -8,6 +8,7 @@
 #include "../../../lib/Analysis/PTX/Footprints.cpp"
 #include "../../../lib/Analysis/PTX/InlinePTX.cpp"
 #include "../../../lib/Analysis/PTX/Statements.cpp"
+#include "../../../lib/Analysis/PTX/Sums.cpp"
 #include "llvm/IR/Module.h"
 
 static void require(bool Holds, const char *What) {
@@ -47,6 +48,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     check(A, *Call);
   Value *From = inlineConvertedAddress(*Call);
   require(!From || is_contained(Operands, From), "a conversion of no operand");
+  for (auto [A, B] : summedArguments(*Call))
+    require(A != B && std::max(A, B) < Operands.size(), "a sum of no operands");
   inlineFallsThrough(*Call);
   return 0;
 }
