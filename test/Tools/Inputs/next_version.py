@@ -12,4 +12,6 @@ def encode(text):
 
 bits = "".join(f"{byte:08b}"[::-1] for byte in sys.stdin.buffer.read())
 bits = bits.replace(encode("LLVM22"), encode("LLVM23"), 1)
-sys.stdout.buffer.write(bytes(int(bits[i : i + 8][::-1], 2) for i in range(0, len(bits), 8)))
+sys.stdout.buffer.write(
+    bytes(int(bits[i : i + 8][::-1], 2) for i in range(0, len(bits), 8))
+)
