@@ -46,7 +46,7 @@ def run(script, timeout):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="run the tests whose names hold these")
-    parser.add_argument("-j", "--jobs", type=int, default=8, help="tests at a time")
+    parser.add_argument("-j", "--jobs", type=int, default=4, help="tests at a time")
     parser.add_argument("--timeout", type=float, default=60, help="seconds a test")
     args = parser.parse_args()
 

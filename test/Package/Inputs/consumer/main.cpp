@@ -1,0 +1,3 @@
+void launch(int *Data);
+
+int main() { launch(nullptr); }
