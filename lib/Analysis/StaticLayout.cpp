@@ -47,11 +47,9 @@ StaticLayouts::StaticLayouts(Module &M, const SharedVariables &Vars,
         Scope = Internal;
       else
         Scope = (F->hasLocalLinkage() ? Internal : Visible) + Position;
-      if (Var->K != SharedVariable::Static)
-        EndAlignment = std::max({EndAlignment, DynamicAlignment,
-                                 Var->Global->getAlign().valueOrOne()});
-    }
-  }
+      } }
+for (const SharedVariable &Var : Vars)
+if (Var.K != SharedVariable::Static) EndAlignment = std::max({EndAlignment, DynamicAlignment, Var.Global->getAlign().valueOrOne()});
 }
 
 StaticLayout

@@ -123,7 +123,10 @@ public:
     bool Keeps = Opts.SizedExtern == SizedExternMode::Keep ||
                  (Opts.SizedExtern == SizedExternMode::Default && Relocatable);
     std::unique_ptr<MangleContext> Mangler(Ctx.createMangleContext());
-    collectDeclarations(*Mangler, !Keeps, F);
+    SourceDecls Decls = findDecls(Ctx);
+    collectDeclarations(*Mangler, Decls, !Keeps, F);
+    if (CI.getLangOpts().CUDAIsDevice)
+      collectLaunches(*Mangler, Decls, F);
     CI.getASTConsumer().HandleTopLevelDecl(
         DeclGroupRef(makeCarrier(Ctx, encodeFacts(std::move(F)))));
   }
@@ -138,7 +141,7 @@ private:
 class Action : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
-    filterDiagnostics(CI.getDiagnostics());
+    filterDiagnostics(CI);
     if (!generatesCode(CI))
       return std::make_unique<ASTConsumer>();
     return std::make_unique<FactCollector>(CI);

@@ -3,69 +3,38 @@
 #include "Frontend.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
-#include "clang/AST/DeclFriend.h"
-#include "clang/AST/DeclTemplate.h"
 #include "clang/AST/Mangle.h"
 #include "clang/Basic/SourceManager.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 using namespace smemguard;
 
-namespace {
-
-/// Finds variables through their contexts. Statements and types are most of the
-/// AST, and this visits neither.
-struct VariableFinder {
-  llvm::SetVector<const VarDecl *> Shared, LocalArrays;
-
-  void visit(const Decl *D) {
-    if (const auto *Var = dyn_cast<VarDecl>(D))
-      add(*Var);
-    else if (const auto *Function = dyn_cast<FunctionTemplateDecl>(D))
-      visitInstances(*Function);
-    else if (const auto *Class = dyn_cast<ClassTemplateDecl>(D))
-      visitInstances(*Class);
-    else if (const auto *Variable = dyn_cast<VarTemplateDecl>(D))
-      visitInstances(*Variable);
-    else if (const auto *Friend = dyn_cast<FriendDecl>(D);
-             Friend && Friend->getFriendDecl())
-      visitOnce(Friend->getFriendDecl());
-    else if (const auto *Context = dyn_cast<DeclContext>(D);
-             Context && !Context->isDependentContext())
-      for (const Decl *Child : Context->decls())
-        visit(Child);
+/// Whether code may have been left out of \p Body for a constant's sake.
+static bool hasFixedBranch(const ASTContext &Ctx, const Stmt *Body) {
+  SmallVector<const Stmt *> Work{Body};
+  while (!Work.empty()) {
+    const Stmt *S = Work.pop_back_val();
+    if (!S)
+      continue;
+    const Expr *Test = nullptr;
+    if (const auto *If = dyn_cast<IfStmt>(S))
+      Test = If->getCond();
+    else if (const auto *Switch = dyn_cast<SwitchStmt>(S))
+      Test = Switch->getCond();
+    else if (const auto *Choice = dyn_cast<ConditionalOperator>(S))
+      Test = Choice->getCond();
+    else if (const auto *Op = dyn_cast<BinaryOperator>(S);
+             Op && Op->isLogicalOp())
+      Test = Op->getLHS();
+    if (Test && !Test->isValueDependent() && Test->isEvaluatable(Ctx))
+      return true;
+    llvm::append_range(Work, S->children());
   }
-
-private:
-  template <typename T> void visitInstances(const T &Template) {
-    if (Templates.insert(Template.getCanonicalDecl()).second)
-      for (const Decl *Instance : Template.specializations())
-        visit(Instance);
-  }
-  void visitOnce(const Decl *D) {
-    if (Friends.insert(D).second)
-      visit(D);
-  }
-  void add(const VarDecl &Var) {
-    if (Var.hasAttr<CUDASharedAttr>()) {
-      if (!Var.isInvalidDecl() && !Var.isTemplated())
-        Shared.insert(&Var);
-    } else if (Var.getType()->isConstantArrayType() && Var.hasLocalStorage()) {
-      const auto *Function = dyn_cast<FunctionDecl>(Var.getDeclContext());
-      if (Function && (Function->hasAttr<CUDAGlobalAttr>() ||
-                       Function->hasAttr<CUDADeviceAttr>()))
-        LocalArrays.insert(&Var);
-    }
-  }
-
-  llvm::DenseSet<const Decl *> Templates, Friends;
-};
-
-} // namespace
+  return false;
+}
 
 static VariableFact describe(const VarDecl &Var, std::string Symbol) {
-  const ASTContext &Ctx = Var.getASTContext();
+  ASTContext &Ctx = Var.getASTContext();
   VariableFact Fact{std::move(Symbol), Var.getNameAsString()};
   QualType Element = Var.getType();
   while (const ArrayType *Array = Ctx.getAsArrayType(Element)) {
@@ -78,8 +47,10 @@ static VariableFact describe(const VarDecl &Var, std::string Symbol) {
   if (!Element->isIncompleteType())
     Fact.ElementSize =
         std::max<uint64_t>(Ctx.getTypeSizeInChars(Element).getQuantity(), 1);
-  Fact.Alignment = Ctx.getDeclAlign(&Var).getQuantity();
-  Fact.AlignedByHand = Var.hasAttr<AlignedAttr>();
+  for (const auto *Aligned : Var.specific_attrs<AlignedAttr>())
+    if (!Aligned->isInherited() && !Aligned->isAlignmentDependent())
+      Fact.Alignment =
+          std::max<uint64_t>(Fact.Alignment, Aligned->getAlignment(Ctx) / 8);
   Fact.MayBeUnused = Var.hasAttr<UnusedAttr>() || Var.hasAttr<UsedAttr>();
   Fact.Loc = locate(Ctx.getSourceManager(), Var.getLocation());
   return Fact;
@@ -130,30 +101,48 @@ static void refuseMixedSizes(const VarDecl &Sized) {
   }
 }
 
-void smemguard::collectDeclarations(MangleContext &Mangler, bool MovesExterns,
+static bool isPerThreadArray(const VarDecl &Var) {
+  const auto *Function = dyn_cast<FunctionDecl>(Var.getDeclContext());
+  return Function && Var.hasLocalStorage() &&
+         Var.getType()->isConstantArrayType() &&
+         (Function->hasAttr<CUDAGlobalAttr>() ||
+          Function->hasAttr<CUDADeviceAttr>());
+}
+
+void smemguard::collectDeclarations(MangleContext &Mangler,
+                                    const SourceDecls &Decls, bool MovesExterns,
                                     Facts &F) {
   const ASTContext &Ctx = Mangler.getASTContext();
-  VariableFinder Found;
-  Found.visit(Ctx.getTranslationUnitDecl());
-
-  if (llvm::any_of(Found.Shared, [](auto *V) { return isSizedExtern(*V); }))
+  auto IsSized = [](const VarDecl *Var) {
+    return Var->hasAttr<CUDASharedAttr>() && isSizedExtern(*Var);
+  };
+  if (llvm::any_of(Decls.Variables, IsSized))
     F.Flags.push_back(UnitFlag::HasSizedExterns);
   if (!Ctx.getLangOpts().CUDAIsDevice)
     return;
 
-  for (const VarDecl *Var : Found.Shared) {
-    if (MovesExterns && isSizedExtern(*Var))
-      refuseMixedSizes(*Var);
-    F.Shared.push_back(describe(*Var, symbolOf(Mangler, *Var)));
-    F.Shared.back().Fix = pointerToArray(*Var);
-  }
-  for (const VarDecl *Var : Found.LocalArrays) {
+  llvm::DenseMap<const FunctionDecl *, bool> FixedBranches;
+  for (const VarDecl *Var : Decls.Variables) {
     SourceLocation Begin = Var->getBeginLoc();
-    if (Ctx.getSourceManager().isInSystemHeader(Begin))
-      continue;
-    F.LocalArrays.push_back(describe(
-        *Var, symbolOf(Mangler, *cast<FunctionDecl>(Var->getDeclContext()))));
-    F.LocalArrays.back().Fix = makeEdit(
-        Ctx, CharSourceRange::getCharRange(Begin, Begin), "__shared__ ");
+    const auto *Owner = dyn_cast<FunctionDecl>(Var->getDeclContext());
+    if (MovesExterns && IsSized(Var))
+      refuseMixedSizes(*Var);
+    if (Var->hasAttr<CUDASharedAttr>()) {
+      VariableFact &Fact =
+          F.Shared.emplace_back(describe(*Var, symbolOf(Mangler, *Var)));
+      Fact.Fix = pointerToArray(*Var);
+      if (!Owner || Fact.Dims.empty())
+        continue;
+      auto [It, New] = FixedBranches.try_emplace(Owner);
+      if (New)
+        It->second = hasFixedBranch(Ctx, Owner->getBody());
+      Fact.MayBeUnused |= It->second;
+    } else if (isPerThreadArray(*Var) &&
+               !Ctx.getSourceManager().isInSystemHeader(Var->getLocation())) {
+      F.LocalArrays.push_back(describe(*Var, symbolOf(Mangler, *Owner)));
+      if (!Var->hasInit())
+        F.LocalArrays.back().Fix = makeEdit(
+            Ctx, CharSourceRange::getCharRange(Begin, Begin), "__shared__ ");
+    }
   }
 }

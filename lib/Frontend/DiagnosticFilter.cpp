@@ -11,6 +11,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/DiagnosticSema.h"
+#include "clang/Frontend/CompilerInstance.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace clang;
@@ -68,8 +69,9 @@ namespace {
 
 class Filter : public DiagnosticConsumer {
 public:
-  explicit Filter(DiagnosticsEngine &Diags)
-      : Diags(Diags), Next(*Diags.getClient()), Owned(Diags.takeClient()) {
+  explicit Filter(CompilerInstance &CI)
+      : CI(CI), Diags(CI.getDiagnostics()), Next(*Diags.getClient()),
+        Owned(Diags.takeClient()) {
     copyCounts();
   }
 
@@ -82,6 +84,9 @@ public:
     }
     if (!Dropping)
       Next.HandleDiagnostic(Level, Info);
+    if (Info.getID() == diag::err_redeclaration_different_type ||
+        Info.getID() == diag::err_alignas_mismatch)
+      explainClash(CI.getSema(), Info);
     copyCounts();
   }
   void BeginSourceFile(const LangOptions &Opts,
@@ -129,6 +134,7 @@ private:
     NumErrors = Next.getNumErrors();
   }
 
+  CompilerInstance &CI;
   DiagnosticsEngine &Diags;
   DiagnosticConsumer &Next;
   std::unique_ptr<DiagnosticConsumer> Owned;
@@ -137,8 +143,9 @@ private:
 
 } // namespace
 
-void smemguard::filterDiagnostics(DiagnosticsEngine &Diags) {
-  Diags.setClient(new Filter(Diags));
+void smemguard::filterDiagnostics(CompilerInstance &CI) {
+  DiagnosticsEngine &Diags = CI.getDiagnostics();
+  Diags.setClient(new Filter(CI));
   setMessageSink([&Diags](Severity Level, const Message &Text) {
     return showFinding(Diags, Level, Text);
   });

@@ -8,9 +8,13 @@
 
 namespace clang {
 class ASTContext;
-class DiagnosticsEngine;
+class CompilerInstance;
+class Diagnostic;
+class FunctionDecl;
 class MangleContext;
 class NamedDecl;
+class Sema;
+class VarDecl;
 } // namespace clang
 
 namespace smemguard {
@@ -28,12 +32,26 @@ std::string symbolOf(clang::MangleContext &Mangler, const clang::NamedDecl &D);
 
 /// Lets sized externs through, adds the fix to Clang's errors about externs
 /// that clash, and shows the passes' findings, until the source file ends.
-void filterDiagnostics(clang::DiagnosticsEngine &Diags);
+void filterDiagnostics(clang::CompilerInstance &CI);
+
+/// Adds the fix to \p Error, a clash of declarations, if they are shared.
+void explainClash(clang::Sema &S, const clang::Diagnostic &Error);
+
+/// With templates' instances in place of their patterns.
+struct SourceDecls {
+  std::vector<const clang::VarDecl *> Variables;
+  /// Those with bodies.
+  std::vector<const clang::FunctionDecl *> Functions;
+};
+SourceDecls findDecls(const clang::ASTContext &Ctx);
 
 /// Adds the shared variables and the user's per-thread arrays to \p F. With
 /// \p MovesExterns, refuses a name that is used both with and without a size.
-void collectDeclarations(clang::MangleContext &Mangler, bool MovesExterns,
-                         Facts &F);
+void collectDeclarations(clang::MangleContext &Mangler,
+                         const SourceDecls &Decls, bool MovesExterns, Facts &F);
+/// Adds the launches in the user's files to \p F.
+void collectLaunches(clang::MangleContext &Mangler, const SourceDecls &Decls,
+                     Facts &F);
 
 } // namespace smemguard
 

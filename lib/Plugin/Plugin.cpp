@@ -1,6 +1,7 @@
 //===- Plugin.cpp - Registration with clang and opt -----------------------===//
 
 #include "smemguard/Analysis/AccessPrinter.h"
+#include "smemguard/Support/Diagnostics.h"
 #include "smemguard/Transforms/Passes.h"
 #include "smemguard/Transforms/Report.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -43,6 +44,10 @@ static void registerPasses(PassBuilder &PB) {
       [](ModulePassManager &PM, OptimizationLevel, ThinOrFullLTOPhase) {
         PM.addPass(SmemGuardPass(Stage::Late, Options::fromCommandLine()));
       });
+  PB.registerOptimizerLastEPCallback(
+      [](ModulePassManager &PM, OptimizationLevel, ThinOrFullLTOPhase) {
+        PM.addPass(SmemGuardPass(Stage::Final, Options::fromCommandLine()));
+      });
 }
 
 /// The frontend refers to Clang's symbols, so opt could not load a plugin that
@@ -58,7 +63,7 @@ static void loadFrontend() {
   sys::path::remove_filename(Path);
   sys::path::append(Path, "SmemGuardFrontend.so");
   if (!dlopen(Path.c_str(), RTLD_LAZY))
-    reportFatalUsageError(
+    stopCompiling(
         Twine("SmemGuard.so needs SmemGuardFrontend.so beside it: ") +
         dlerror());
 }

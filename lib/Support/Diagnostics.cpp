@@ -3,6 +3,7 @@
 #include "smemguard/Support/Diagnostics.h"
 #include "smemguard/Support/Unit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
@@ -14,10 +15,17 @@ void smemguard::setMessageSink(MessageSink Sink) {
   CurrentSink = std::move(Sink);
 }
 
+void smemguard::stopCompiling(const Twine &Reason) {
+  WithColor::error() << Reason << '\n';
+  outs().flush();
+  sys::RunInterruptHandlers();
+  std::_Exit(EXIT_FAILURE);
+}
+
 static unsigned indexOf(StringRef Name) {
   if (std::optional<Check> C = checkNamed(Name))
     return static_cast<unsigned>(*C);
-  reportFatalUsageError(
+  stopCompiling(
       "smemguard has no check called '" + Name + "'; the checks are " +
       join(map_range(allChecks(), [](auto &C) { return C.Name; }), ", "));
 }
@@ -68,8 +76,7 @@ void Diagnostics::report(const Finding &F) {
 }
 
 void Diagnostics::finish(bool CanGoOn) {
-  // Unlike an error in the LLVMContext, this removes a half-written output.
   if (UncountedErrors || (Errors && !CanGoOn))
-    reportFatalUsageError("smemguard found " + Twine(Errors) +
+    stopCompiling("smemguard found " + Twine(Errors) +
                           (Errors == 1 ? " error" : " errors"));
 }

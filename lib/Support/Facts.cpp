@@ -55,7 +55,7 @@ private:
   void code(Edit &E) { fields(E.Loc, E.Length, E.Text); }
   void code(VariableFact &V) {
     fields(V.Symbol, V.Name, V.ElementType, V.ElementSize, V.Dims, V.Alignment,
-           V.AlignedByHand, V.MayBeUnused, V.Loc, V.Fix);
+           V.MayBeUnused, V.Loc, V.Fix);
   }
   void code(LaunchFact &L) {
     fields(L.Kernel, L.Loc, L.Caller, L.Grid, L.Block, L.Bytes, L.Arguments,

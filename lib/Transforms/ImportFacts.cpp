@@ -1,6 +1,7 @@
 //===- ImportFacts.cpp - From the frontend's global to metadata -----------===//
 
 #include "smemguard/Analysis/SharedVariables.h"
+#include "smemguard/Support/Diagnostics.h"
 #include "smemguard/Support/Facts.h"
 #include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/Steps.h"
@@ -14,7 +15,7 @@ using namespace smemguard;
 static void import(Module &M, StringRef Bytes) {
   std::optional<Facts> F = decodeFacts(Bytes);
   if (!F)
-    reportFatalUsageError(Twine(M.getModuleIdentifier()) +
+    stopCompiling(Twine(M.getModuleIdentifier()) +
                           " was made with another version of SmemGuard; "
                           "compile it again from its source");
   for (UnitFlag Flag : F->Flags)

@@ -19,7 +19,8 @@ using namespace smemguard;
 /// In the order of Stage.
 static constexpr StringLiteral StageNames[] = {
     "smemguard",        "smemguard-verify", "smemguard-lower-extern",
-    "smemguard-bounds", "smemguard-early",  "smemguard-late"};
+    "smemguard-bounds", "smemguard-early",  "smemguard-late",
+    "smemguard-final"};
 
 std::optional<Stage> smemguard::stageNamed(StringRef Name) {
   const auto *It = find(StageNames, Name);
@@ -54,6 +55,8 @@ PreservedAnalyses SmemGuardPass::run(Module &M, ModuleAnalysisManager &AM) {
   if (isDeviceModule(M)) {
     if (In(Stage::All, Stage::Verify, Stage::Early))
       verifyShared(M, Opts);
+    if (In(Stage::All, Stage::Verify, Stage::Final))
+      verifyStaticSize(M, Opts);
     if (In(Stage::All, Stage::LowerExtern, Stage::Early))
       Did(mergeDynamicExterns(M, Opts));
     if (Bounds && In(Stage::All, Stage::Bounds, Stage::Early))

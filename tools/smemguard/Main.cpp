@@ -69,9 +69,7 @@ static Error explain(ArrayRef<StringRef> Arguments) {
 static void listChecks() {
   for (const CheckInfo &Info : allChecks())
     outs() << formatv("{0,-24}{1,-10}{2}\n", Info.Name,
-                      Info.Default == Severity::Error     ? "error"
-                      : Info.Default == Severity::RunTime ? "run time"
-                                                          : "warning",
+                      Info.Default == Severity::Error ? "error" : "warning",
                       Info.Summary);
 }
 

@@ -14,7 +14,7 @@ enum class Check {
 #include "smemguard/Support/Checks.def"
 };
 
-enum class Severity { RunTime, Note, Warning, Error };
+enum class Severity { Note, Warning, Error };
 
 struct CheckInfo {
   Check Id;

@@ -33,6 +33,10 @@ struct Finding {
 using MessageSink = std::function<bool(Severity, const Message &)>;
 void setMessageSink(MessageSink Sink);
 
+/// Ends the process with an error and removes half-written output. LLVM's own
+/// fatal errors, even usage errors, make Clang print a crash dump.
+[[noreturn]] void stopCompiling(const llvm::Twine &Reason);
+
 class Diagnostics {
 public:
   /// Ends the process if \p Opts names a check that does not exist.

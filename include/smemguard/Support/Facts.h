@@ -25,10 +25,9 @@ struct VariableFact {
   std::string Name, ElementType;
   uint64_t ElementSize = 1;
   std::vector<uint64_t> Dims;
-  uint64_t Alignment = 1;
-  /// Whether an attribute gives the alignment.
-  bool AlignedByHand = false;
-  /// Marked `unused` or `used`.
+  /// What its own attributes ask for; 0 if it has none.
+  uint64_t Alignment = 0;
+  /// Marked `unused` or `used`, or its uses may have been compiled out.
   bool MayBeUnused = false;
   SourceLoc Loc;
   /// Makes a shared pointer an array, or a per-thread array shared.

@@ -16,6 +16,8 @@ enum class Stage {
   /// All, in two halves for a pipeline that optimises in between.
   Early,
   Late,
+  /// What must see the IR as the backend gets it.
+  Final,
 };
 
 /// The stage that the pass called \p Name, without parameters, runs.

@@ -16,8 +16,11 @@ namespace smemguard {
 /// Turns the frontend's annotation into Unit.h flags and Declarations.
 bool importFacts(llvm::Module &M);
 
-/// Reports mistakes in declarations, accesses and launches. Changes nothing.
+/// Reports mistakes in declarations, accesses and launches. Changes no code.
 void verifyShared(llvm::Module &M, const Options &Opts);
+
+/// Refuses a kernel whose static variables, as they stand, ptxas would refuse.
+void verifyStaticSize(llvm::Module &M, const Options &Opts);
 
 /// Makes one symbol of the unsized externs that a kernel reaches, and applies
 /// -smemguard-sized-extern=static. Must precede optimisation.

@@ -1,3 +1,80 @@
+//===- Verify.cpp - Runs the compile-time checks --------------------------===//
+
+#include "Verifier.h"
+#include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/Steps.h"
+#include "llvm/IR/Module.h"
+
 using namespace llvm;
-void smemguard::verifyShared(Module &, const Options &) {}
+using namespace smemguard;
+
+SmallVector<const SharedVariable *, 2>
+Root::variables(SharedVariable::Kind K) const {
+  return to_vector<2>(make_filter_range(
+      Reached.Variables, [K](const SharedVariable *V) { return V->K == K; }));
+}
+
+Thread smemguard::firstThread(const LaunchFact *Launch) {
+  Thread T{{0, 0, 0}, {0, 0, 0}};
+  if (Launch) {
+    T.BlockDim = Launch->Block;
+    T.GridDim = Launch->Grid;
+    T.Arguments = Launch->Arguments;
+  }
+  return T;
+}
+
+Verifier::Verifier(Module &M, const Options &Opts, Diagnostics &Diags)
+    : M(M), Opts(Opts), Diags(Diags), Source(takeFacts(M)), Vars(M),
+      Calls(M, Vars), Threads(Vars) {
+  for (const VariableFact &Fact : Source.Shared)
+    Declarations[Fact.Symbol].push_back(&Fact);
+  findRoots();
+}
+
+/// Leaves out what lies wholly in system headers, where no finding would show.
+void Verifier::findRoots() {
+  StringMap<SmallVector<const LaunchFact *, 2>> Launches;
+  for (const LaunchFact &Launch : Source.Launches)
+    Launches[Launch.Kernel].push_back(&Launch);
+  for (Function &F : M) {
+    if (F.isDeclaration() || !(isKernel(F) || F.use_empty()))
+      continue;
+    // -fgpu-rdc makes a static kernel's name unique.
+    auto Own = Launches.lookup(F.getName().split("__intern__").first);
+    if (!Own.empty() || !F.getSubprogram() || isUserFile(M, locate(F).File))
+      Roots.push_back({F, Calls.from(F), Own});
+  }
+}
+
+ArrayRef<const VariableFact *>
+Verifier::declarationsOf(const SharedVariable &Var) const {
+  auto It = Declarations.find(Var.Global->getName());
+  if (It == Declarations.end())
+    return {};
+  return It->second;
+}
+
+bool Verifier::keepsExterns() const {
+  return Opts.SizedExtern == SizedExternMode::Keep ||
+         (Opts.SizedExtern == SizedExternMode::Default &&
+          hasFlag(M, UnitFlag::Relocatable));
+}
+
+void smemguard::verifyShared(Module &M, const Options &Opts) {
+  Diagnostics Diags(M, Opts);
+  Verifier V(M, Opts, Diags);
+  checkLegality(V);
+  if (Diags.hasErrors())
+    Diags.finish(/*CanGoOn=*/false);
+
+  checkExterns(V);
+  checkNeverRead(V);
+  checkUnsharedArrays(V);
+  for (const Root &R : V.Roots) {
+    checkAliasing(V, R);
+    checkAccesses(V, R);
+  }
+  checkLaunchLimits(V);
+  Diags.finish();
+}

@@ -1,0 +1,63 @@
+//===- Walk.cpp - Every declaration that is not a template's pattern ------===//
+
+#include "Frontend.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclFriend.h"
+#include "clang/AST/DeclTemplate.h"
+
+using namespace clang;
+using namespace smemguard;
+
+namespace {
+
+/// Goes from context to context. Statements and types are most of the AST, and
+/// this visits neither.
+struct Walker {
+  SourceDecls Found;
+  llvm::DenseSet<const Decl *> Seen;
+
+  void visit(const Decl *D) {
+    if (const auto *Var = dyn_cast<VarDecl>(D)) {
+      if (!isa<ParmVarDecl>(Var) && !Var->isInvalidDecl() &&
+          !Var->isTemplated())
+        Found.Variables.push_back(Var);
+    } else if (const auto *Function = dyn_cast<FunctionTemplateDecl>(D)) {
+      visitInstances(*Function);
+    } else if (const auto *Class = dyn_cast<ClassTemplateDecl>(D)) {
+      visitInstances(*Class);
+    } else if (const auto *Variable = dyn_cast<VarTemplateDecl>(D)) {
+      visitInstances(*Variable);
+    } else if (const auto *Friend = dyn_cast<FriendDecl>(D)) {
+      if (const NamedDecl *Named = Friend->getFriendDecl();
+          Named && Named->getAsFunction())
+        visit(Named);
+    } else if (const auto *Context = dyn_cast<DeclContext>(D)) {
+      visitContext(*D, *Context);
+    }
+  }
+
+  template <typename T> void visitInstances(const T &Template) {
+    if (Seen.insert(Template.getCanonicalDecl()).second)
+      for (const Decl *Instance : Template.specializations())
+        visit(Instance);
+  }
+
+  void visitContext(const Decl &D, const DeclContext &Context) {
+    const auto *Function = dyn_cast<FunctionDecl>(&D);
+    if ((Function && !Function->doesThisDeclarationHaveABody()) ||
+        Context.isDependentContext() || !Seen.insert(&D).second)
+      return;
+    if (Function)
+      Found.Functions.push_back(Function);
+    for (const Decl *Child : Context.decls())
+      visit(Child);
+  }
+};
+
+} // namespace
+
+SourceDecls smemguard::findDecls(const ASTContext &Ctx) {
+  Walker W;
+  W.visit(Ctx.getTranslationUnitDecl());
+  return std::move(W.Found);
+}

@@ -1,0 +1,347 @@
+//===- CheckAccesses.cpp - Chooses threads, and judges their accesses -----===//
+//
+// From the general to the particular: any thread at all, then thread 0, which
+// every launch has, then the threads of each launch whose sizes are constants.
+// A place is reported once, so a launch is blamed only for what is its doing.
+//
+//===----------------------------------------------------------------------===//
+
+#include "BadAccess.h"
+#include "smemguard/Analysis/StaticLayout.h"
+#include "smemguard/Support/Target.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include <deque>
+
+using namespace llvm;
+using namespace smemguard;
+
+/// For all the threads of one kernel's launches, and for working out how many
+/// bytes a faulty block needs.
+static constexpr uint64_t KernelSteps = 80000, MeasuringSteps = 1000000;
+/// Spent on threads between two that behave alike, in case the index wraps.
+static constexpr uint64_t SpareSteps = 4000;
+/// The largest index that a grid can have in every dimension.
+static constexpr uint64_t FarBlock = 65534;
+
+/// Whether a subscript in \p T's own address leaves its row or member.
+/// `a[0][i]` and a trailing `[1]` are ways to run on deliberately.
+static bool leavesSubobject(const Touch &T, BadAccess &Bad) {
+  auto *GEP = dyn_cast<GetElementPtrInst>(T.What.Address);
+  auto *Array =
+      GEP ? dyn_cast<ArrayType>(GEP->getSourceElementType()) : nullptr;
+  if (!Array || GEP->getNumIndices() != 2 || Array->getNumElements() < 2 ||
+      !isUserFile(*GEP->getModule(), locate(*GEP).File))
+    return false;
+  const SharedVariable &Var = *T.Address.Var;
+  if (isa<Constant>(GEP->getPointerOperand()) &&
+      !Var.Global->getValueType()->isStructTy())
+    return false;
+  Bad.Index = T.ValueOf(GEP->getOperand(2)).offset().value_or(0);
+  Bad.Length = Array->getNumElements();
+  return uint64_t(Bad.Index) >= Bad.Length;
+}
+
+namespace {
+
+class Judge : public Observer {
+public:
+  Judge(const Root &R, const LaunchFact *Launch)
+      : Launch(Launch),
+        OneStatic(isKernel(R.F) &&
+                  R.variables(SharedVariable::Static).size() == 1) {}
+
+  void touch(const Touch &T) override {
+    BadAccess Bad{BadAccess::PastEnd, &T.What, T.Address, T.Bytes};
+    // One launch makes one mistake with a variable, however many lines show it.
+    // The earliest is the one to name.
+    const void *Key =
+        Launch ? static_cast<const void *>(T.Address.Var) : &T.What;
+    if (!(By.ImaginaryBlock ? runsAway(T) : isBad(T, Bad)))
+      return;
+    auto [It, New] = Found.try_emplace(Key, Bad);
+    const BadAccess &Old = It->second;
+    if (!New && (Old.By.BlockIdx != By.BlockIdx ||
+                 Old.BarriersPassed <= T.BarriersPassed))
+      return;
+    Bad.BarriersPassed = T.BarriersPassed;
+    Bad.Loc = userLocation(*T.What.I, T.Calls);
+    Bad.By = By;
+    if (!T.Calls.empty())
+      if (SourceLoc Call = userLocation(*T.Calls.front());
+          Call.str() != Bad.Loc.str())
+        Bad.Caller = Call;
+    It->second = Bad;
+  }
+
+  Thread By;
+  MapVector<const void *, BadAccess> Found;
+
+private:
+  static bool runsAway(const Touch &T) {
+    const SharedVariable &Var = *T.Address.Var;
+    uint64_t Distance = AbsoluteValue(T.Address.offset().value_or(0));
+    // A block index that cancels out leaves the taint and a small offset.
+    return (T.Address.Taints & Grows) && Distance >= FarBlock / 4 &&
+           Distance >= (Var.Size ? Var.Size : LargestBlockBytes);
+  }
+
+  Fixed sizeOf(const SharedVariable &Var) const {
+    if (Var.K == SharedVariable::Dynamic)
+      return Launch ? Launch->Bytes : std::nullopt;
+    return Var.Size ? Fixed(Var.Size) : std::nullopt;
+  }
+
+  /// A kernel's only static variable starts where its shared memory does.
+  Align alignmentOf(const SharedVariable &Var) const {
+    bool AtStart = Var.K == SharedVariable::Dynamic ||
+                   (Var.K == SharedVariable::Static && OneStatic);
+    return std::max(Var.Alignment, AtStart ? DynamicAlignment : Align());
+  }
+
+  bool isBad(const Touch &T, BadAccess &Bad) const {
+    const SharedVariable &Var = *T.Address.Var;
+    std::optional<int64_t> Offset = T.Address.offset();
+    Fixed Size = sizeOf(Var);
+    if (Offset && *Offset < 0)
+      Bad.K = BadAccess::BeforeStart;
+    else if (Size == 0U || (Size && Offset &&
+                            SaturatingAdd<uint64_t>(*Offset, T.Bytes) > *Size))
+      Bad.K = BadAccess::PastEnd;
+    else if (T.Address.Bits.One.countr_zero() <
+             Log2(std::min(T.What.Alignment, alignmentOf(Var))))
+      Bad.K = BadAccess::Misaligned;
+    else if (Launch && leavesSubobject(T, Bad))
+      Bad.K = BadAccess::Subobject;
+    else
+      return false;
+    return true;
+  }
+
+  const LaunchFact *Launch;
+  bool OneStatic;
+};
+
+/// All unsized externs are one stretch of memory.
+class Ruler : public Observer {
+public:
+  explicit Ruler(const SharedVariable &Var) : Var(Var) {}
+
+  void touch(const Touch &T) override {
+    if (T.Address.Var != &Var && (Var.K != SharedVariable::Dynamic ||
+                                  T.Address.Var->K != SharedVariable::Dynamic))
+      return;
+    std::optional<int64_t> Offset = T.Address.offset();
+    Result.AtLeast |= !Offset;
+    Result.Bytes = std::max(
+        Result.Bytes, SaturatingAdd<uint64_t>(
+                          std::max<int64_t>(Offset.value_or(0), 0), T.Bytes));
+  }
+
+  Extent Result;
+
+private:
+  const SharedVariable &Var;
+};
+
+class AccessChecker {
+public:
+  AccessChecker(Verifier &V, const Root &R) : V(V), R(R) {}
+  void check();
+
+private:
+  Outcome run(Judge &J, const Thread &T, uint64_t Steps = ThreadSteps);
+  unsigned runBlock(Judge &J, Thread T);
+  void checkLaunch(const LaunchFact &Launch);
+  void checkFarBlock(const LaunchFact *Launch);
+  Extent measure(const BadAccess &Bad, const LaunchFact *Launch);
+  void report(const Judge &J, const LaunchFact *Launch);
+
+  Verifier &V;
+  const Root &R;
+  /// What is left for launches, and for measuring.
+  uint64_t Budget = KernelSteps, MeasuringBudget = 2 * MeasuringSteps;
+  DenseSet<const Access *> Reported;
+};
+
+} // namespace
+
+/// The threads that a block is certain to have, in each dimension.
+static std::array<uint64_t, 3> shapeOf(const Dim3 &Size) {
+  return {Size[0].value_or(1), Size[1].value_or(1), Size[2].value_or(1)};
+}
+
+static Thread nthThread(Thread T, uint64_t N) {
+  auto [X, Y, Z] = shapeOf(T.BlockDim);
+  T.ThreadIdx = {N % X, N / X % Y, N / X / Y};
+  return T;
+}
+
+static void spend(uint64_t &Budget, const Outcome &Spent) {
+  Budget -= std::min(Budget, Spent.Steps);
+}
+
+Outcome AccessChecker::run(Judge &J, const Thread &T, uint64_t Steps) {
+  J.By = T;
+  return V.Threads.run(R.F, T, J, Steps);
+}
+
+/// Indices are at their extremes in the corners of a block and on either side
+/// of a guard, which bisection finds. Returns the taints of all that it ran.
+unsigned AccessChecker::runBlock(Judge &J, Thread T) {
+  auto [X, Y, Z] = shapeOf(T.BlockDim);
+  uint64_t Count = X * Y * Z;
+  std::map<uint64_t, uint64_t> Paths;
+  unsigned Taints = 0;
+  auto RunThread = [&](uint64_t N) {
+    if (Paths.count(N) || !Budget)
+      return;
+    Outcome Ran = run(J, nthThread(T, N), std::min(Budget, ThreadSteps));
+    spend(Budget, Ran);
+    Taints |= Ran.Taints;
+    Paths[N] = Ran.Path;
+  };
+  for (uint64_t Corner : {uint64_t(0), Count - 1, X - 1, Count - X})
+    RunThread(Corner);
+
+  std::deque<std::pair<uint64_t, uint64_t>> Unlike, Alike;
+  auto Queue = [&](uint64_t Low, uint64_t High) {
+    if (High - Low > 1)
+      (Paths[Low] == Paths[High] ? Alike : Unlike).emplace_back(Low, High);
+  };
+  for (auto It = Paths.begin(); Budget && std::next(It) != Paths.end(); ++It)
+    Queue(It->first, std::next(It)->first);
+  uint64_t Floor = Budget - std::min(Budget, SpareSteps);
+  while (Budget && (!Unlike.empty() || (!Alike.empty() && Budget > Floor))) {
+    auto &From = Unlike.empty() ? Alike : Unlike;
+    auto [Low, High] = From.front();
+    From.pop_front();
+    uint64_t Middle = (Low + High) / 2;
+    RunThread(Middle);
+    Queue(Low, Middle);
+    Queue(Middle, High);
+  }
+  return Taints;
+}
+
+void AccessChecker::checkLaunch(const LaunchFact &Launch) {
+  Judge J(R, &Launch);
+  Thread T = firstThread(&Launch);
+  if (runBlock(J, T) & FromBlock) {
+    // A guard may idle much of the last block, but seldom of the second.
+    auto [X, Y, Z] = shapeOf(Launch.Grid);
+    std::set<Dim3> Blocks{{X - 1, Y - 1, Z - 1}, {X > 1, Y > 1, Z > 1}};
+    Blocks.erase(T.BlockIdx);
+    for (const Dim3 &Block : Blocks) {
+      T.BlockIdx = Block;
+      runBlock(J, T);
+    }
+  }
+  report(J, &Launch);
+}
+
+void AccessChecker::checkFarBlock(const LaunchFact *Launch) {
+  Thread T = firstThread(Launch);
+  T.ImaginaryBlock = true;
+  for (unsigned D : {0, 1, 2}) {
+    if (!T.GridDim[D]) {
+      T.BlockIdx[D] = FarBlock;
+      T.GridDim[D] = FarBlock + 1;
+    }
+    T.BlockDim[D] = T.BlockDim[D].value_or(D ? 4 : 32);
+  }
+  Judge J(R, Launch);
+  run(J, T);
+  report(J, Launch);
+}
+
+Extent AccessChecker::measure(const BadAccess &Bad, const LaunchFact *Launch) {
+  Ruler Seen(*Bad.Address.Var);
+  Extent &Needed = Seen.Result;
+  Needed.Bytes =
+      SaturatingAdd<uint64_t>(Bad.Address.offset().value_or(0), Bad.Bytes);
+  if (!Launch)
+    return Needed;
+  auto [X, Y, Z] = shapeOf(Launch->Block);
+  if (!is_contained(Launch->Block, std::nullopt))
+    Needed.Threads = X * Y * Z;
+  Needed.AtLeast = !Needed.Threads;
+  uint64_t Floor = MeasuringBudget - std::min(MeasuringBudget, MeasuringSteps);
+  // The last threads usually go furthest.
+  for (uint64_t N = X * Y * Z; N--;) {
+    Outcome Ran =
+        V.Threads.run(R.F, nthThread(Bad.By, N), Seen, MeasuringBudget - Floor);
+    spend(MeasuringBudget, Ran);
+    Needed.SkippedCode |= Ran.SkippedCode;
+    if (Ran.OutOfSteps) {
+      Needed.AtLeast = true;
+      break;
+    }
+  }
+  return Needed;
+}
+
+void AccessChecker::report(const Judge &J, const LaunchFact *Launch) {
+  bool BlamedLaunch = false;
+  for (const BadAccess &Bad : make_second_range(J.Found)) {
+    bool Overruns = Bad.K == BadAccess::PastEnd;
+    bool InLaterBlock = Bad.By.BlockIdx[0] && Bad.By.BlockIdx != Dim3{0, 0, 0};
+    bool ByBlock = Overruns && InLaterBlock && (Bad.Address.Taints & Grows);
+    if (Overruns && !ByBlock && Bad.Address.Var->K == SharedVariable::Dynamic) {
+      if (!std::exchange(BlamedLaunch, true))
+        V.Diags.report(
+            describeLaunchSize(Bad, measure(Bad, Launch), *Launch, R.F));
+    } else if (Reported.insert(Bad.What).second || Bad.Caller) {
+      V.Diags.report(
+          ByBlock
+              ? describeBlockIndex(Bad, Launch)
+              : describeAccess(Bad, measure(Bad, Overruns ? Launch : nullptr),
+                               Launch));
+    }
+  }
+}
+
+/// CUDA refuses any other before a thread runs.
+static bool hasValidShape(const LaunchFact &Launch) {
+  auto [X, Y, Z] = shapeOf(Launch.Block);
+  uint64_t Count = SaturatingMultiply(SaturatingMultiply(X, Y), Z);
+  return Count && Count <= 1024 && !is_contained(Launch.Grid, Fixed(0));
+}
+
+void AccessChecker::check() {
+  Judge General(R, nullptr);
+  Thread Any;
+  Any.Undecided = Arms::Afresh;
+  run(General, Any);
+  unsigned Taints = 0;
+  if (isKernel(R.F))
+    Taints = run(General, firstThread(nullptr)).Taints;
+  report(General, nullptr);
+
+  if (R.Launches.empty() && (Taints & FromBlock))
+    checkFarBlock(nullptr);
+  std::set<std::tuple<Dim3, Dim3, Fixed, std::vector<Fixed>>> Harmless;
+  for (const LaunchFact *L : R.Launches) {
+    auto Sizes = std::tuple(L->Grid, L->Block, L->Bytes, L->Arguments);
+    if (!hasValidShape(*L) || Harmless.count(Sizes))
+      continue;
+    // Each launch gets a fair try, however much the ones before it took.
+    Budget = std::max(Budget, KernelSteps / 8);
+    uint64_t Measuring = MeasuringBudget;
+    checkLaunch(*L);
+    if (is_contained(L->Grid, std::nullopt))
+      checkFarBlock(L);
+    if (Measuring == MeasuringBudget)
+      Harmless.insert(Sizes);
+  }
+}
+
+void smemguard::checkAccesses(Verifier &V, const Root &R) {
+  auto Enabled = [&](Check C) { return V.Diags.isEnabled(C); };
+  if (!R.Reached.Variables.empty() &&
+      any_of(ArrayRef{Check::OutOfBounds, Check::Misaligned, Check::BlockIndex,
+                      Check::Subobject, Check::LaunchSize},
+             Enabled))
+    AccessChecker(V, R).check();
+}

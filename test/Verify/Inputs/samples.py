@@ -1,0 +1,30 @@
+"""Usage: samples.py DIRECTORY COMPILER..."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+
+def messages(*arguments):
+    command = [*sys.argv[2:], *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stderr
+
+
+samples = sorted(Path(sys.argv[1]).glob("*.cu"))
+assert samples
+for sample in samples:
+    source = sample.read_text()
+    said = messages(sample, "-DFIXED")
+    assert not said, said
+    if "kind: accept" in source:
+        continue
+    marked = {
+        number
+        for number, line in enumerate(source.splitlines(), 1)
+        if re.search("// (FAULT|CAUSE)", line)
+    }
+    said = messages(sample)
+    named = re.findall(r":(\d+):\d+: (?:warning|error):", said)
+    assert len(named) == 1 and int(named[0]) in marked, f"{sample}\n{said}"
+    assert "[smemguard-" in said and "note:" in said, said
