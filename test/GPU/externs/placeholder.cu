@@ -3,16 +3,16 @@
 // RUN: %t 256 2>&1 | FileCheck %s --implicit-check-not=smemguard
 // RUN: not %t 252 2>&1 | FileCheck %s --check-prefix=SHORT
 // CHECK: no error: 63
-// SHORT: smemguard: out-of-bounds: {{.*}}'all'
+// SHORT: smemguard: out-of-bounds: {{.*}}'whole'
 
 #include <cstdio>
 #include <cstdlib>
 
 __global__ void mirror(int *out) {
-  extern __shared__ int all[1];
-  all[threadIdx.x] = threadIdx.x;
+  extern __shared__ int whole[1];
+  whole[threadIdx.x] = threadIdx.x;
   __syncthreads();
-  out[threadIdx.x] = all[63 - threadIdx.x];
+  out[threadIdx.x] = whole[63 - threadIdx.x];
 }
 
 int main(int, char **argv) {

@@ -1,6 +1,8 @@
 // Each form of access is silent where it just fits its array, and reported one step further on.
 // REQUIRES: clusters
-// BUILD: for level in %levels; do %clang %toolkit -O$level -w %bounds %s -o %t.$level %cudart || exit 1; done
+// BUILD: for level in %levels; do %clang %toolkit -O$level %bounds %s -o %t.$level %cudart || exit 1; done
+// BUILD: %stock %toolkit -O2 %s -o %t.stock %cudart
+// RUN: %t.stock -1 | FileCheck %s --check-prefix=FITS
 // RUN: for level in %levels; do \
 // RUN:   %t.$level -1 2>&1 | FileCheck %s --check-prefix=FITS --implicit-check-not=smemguard || exit 1; \
 // RUN:   for form in 0 1 2 3 4 5 6 7 8 9 10 11; do \
@@ -17,7 +19,7 @@
 using namespace nvcuda;
 constexpr int Bytes = 2048;
 
-__global__ void __attribute__((cluster_dims(2))) touch(int form, int stride, float *out) {
+__global__ void touch(int form, int stride, float *out) {
   __shared__ __align__(128) char tile[Bytes];
   __shared__ __align__(8) unsigned long long done;
   unsigned lane = threadIdx.x, end = __cvta_generic_to_shared(tile) + Bytes;
@@ -60,6 +62,10 @@ __global__ void __attribute__((cluster_dims(2))) touch(int form, int stride, flo
 int main(int, char **argv) {
   float *out;
   cudaMalloc(&out, 1024);
-  touch<<<2, 32>>>(atoi(argv[1]), 48, out);
+  cudaLaunchAttribute cluster = {cudaLaunchAttributeClusterDimension};
+  cluster.val.clusterDim = {2, 1, 1};
+  cudaLaunchConfig_t config = {2, 32, 0, nullptr, &cluster, 1};
+  if (cudaLaunchKernelEx(&config, touch, atoi(argv[1]), 48, out))
+    return 1;
   puts(cudaGetErrorString(cudaDeviceSynchronize()));
 }

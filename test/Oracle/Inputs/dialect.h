@@ -67,6 +67,12 @@ struct Ptr {
 };
 inline u32 dynamicBytes() { return State.L.DynamicBytes; }
 
+/// An offset that 64 bits cannot hold is far out, wherever it would wrap to.
+inline u64 scaled(long Index, long Size) {
+  long Offset;
+  return __builtin_mul_overflow(Index, Size, &Offset) ? u64(1) << 62 : Offset;
+}
+
 inline bool allows(Ptr P, u64 Bytes, u64 Alignment, unsigned Line) {
   TICK();
   u64 Offset = P.Address - P.Start;
@@ -106,7 +112,7 @@ inline void copy(Ptr To, Ptr From, u64 Bytes, unsigned Line) {
 #define WINDOW(p) (BITS(p) >> 32 ? giveUp() : void(), (u32)BITS(p))
 #define FROM_BITS(p, bits) (Ptr{bits, (p).Start, (p).Limit})
 #define FROM_WINDOW(p, bits) FROM_BITS(p, (u32)(bits))
-#define AT(T, p, i) FROM_BITS(p, BITS(p) + (u64)(i) * sizeof(T))
+#define AT(T, p, i) FROM_BITS(p, BITS(p) + scaled(i, sizeof(T)))
 #define LOAD(T, p, i) (*cell<T>(AT(T, p, i), __LINE__))
 #define STORE(T, p, i, v) (LOAD(T, p, i) = (T)(v))
 #define ATOMIC(p, i, v) __atomic_fetch_add(&LOAD(u32, p, i), v, __ATOMIC_RELAXED)

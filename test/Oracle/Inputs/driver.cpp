@@ -94,6 +94,10 @@ bool wroteOutside() {
   return false;
 }
 
+bool hasExpectedResult() {
+  return !memcmp(State.Out, Expected.Out, sizeof State.Out) && !memcmp(State.Global, Expected.Global, sizeof State.Global) && !memcmp(Shared, ExpectedShared, WindowBytes);
+}
+
 /// What is wrong with the variant's run, or null.
 const char *judge(const Variant &V) {
   Ending How = run(V.Run, Expected.L);
@@ -101,10 +105,13 @@ const char *judge(const Variant &V) {
     return "crashed or hung";
   if (How == ReportedNothing)
     return "reported a group with no faulty site";
-  if (!Expected.FaultCount != !State.FaultCount)
-    return State.FaultCount ? "false alarm" : "missed fault";
   if (wroteOutside())
     return "performed a bad write";
+  // A copy whose destination is later overwritten may be dropped, bad read and all.
+  if (V.Optimised && Expected.BadCopy && (State.FaultCount || hasExpectedResult()))
+    return nullptr;
+  if (!Expected.FaultCount != !State.FaultCount)
+    return State.FaultCount ? "false alarm" : "missed fault";
   if (State.FaultCount && State.Faults[0].Thread != Expected.Faults[0].Thread)
     return "first report is from the wrong thread";
   if (State.FaultCount && !Expected.BadCopy && !isExpected(State.Faults[0], !V.Optimised))
@@ -115,9 +122,7 @@ const char *judge(const Variant &V) {
   for (unsigned I = 0; I != State.FaultCount; ++I)
     if (!isExpected(State.Faults[I], true))
       return "later report of an access that is not at fault";
-  if (memcmp(State.Out, Expected.Out, sizeof State.Out) || memcmp(State.Global, Expected.Global, sizeof State.Global) || memcmp(Shared, ExpectedShared, WindowBytes))
-    return "different result";
-  return nullptr;
+  return hasExpectedResult() ? nullptr : "different result";
 }
 
 void describe(const char *Who, const Fault &F) {
