@@ -53,6 +53,8 @@ PreservedAnalyses SmemGuardPass::run(Module &M, ModuleAnalysisManager &AM) {
 
   Did(importFacts(M));
   if (isDeviceModule(M)) {
+    if (In(Stage::All, Stage::LowerExtern, Stage::Early))
+      Did(expandAddressTables(M));
     if (In(Stage::All, Stage::Verify, Stage::Early))
       verifyShared(M, Opts);
     if (In(Stage::All, Stage::Verify, Stage::Final))

@@ -16,6 +16,10 @@ namespace smemguard {
 /// Turns the frontend's annotation into Unit.h flags and Declarations.
 bool importFacts(llvm::Module &M);
 
+/// In a module with sized externs, builds local arrays of shared addresses at
+/// run time.
+bool expandAddressTables(llvm::Module &M);
+
 /// Reports mistakes in declarations, accesses and launches. Changes no code.
 void verifyShared(llvm::Module &M, const Options &Opts);
 

@@ -77,6 +77,16 @@ __global__ void indirect(int *out) {
   out[threadIdx.x] = seen + mine[31 - threadIdx.x];
 }
 
+// CHECK: listed: no error: 2 1
+__global__ void listed(int *out) {
+  extern __shared__ int front[32], back[32];
+  int *buffers[] = {front, back};
+  int t = threadIdx.x;
+  front[t] = 1, back[t] = 2;
+  __syncthreads();
+  out[t] = buffers[~t & 1][31 - t];
+}
+
 // CHECK: aliased: no error: 2 2
 __global__ void aliased(int *out) {
   extern __shared__ int other[];
@@ -101,5 +111,6 @@ int main() {
   run("narrow", narrow, 128);
   run("wide", wide, 256);
   run("indirect", indirect, 128);
+  run("listed", listed, 0);
   run("aliased", aliased, 128);
 }
