@@ -76,7 +76,7 @@ struct Place {
   uint32_t InDynamic;
 };
 
-struct Kernel {
+struct KernelLayout {
   Ref<char> Symbol, Name;
   /// Where dynamic memory starts. This and the static places are a forecast of
   /// what ptxas will do.
@@ -105,7 +105,7 @@ struct alignas(8) Group {
   uint32_t Count;
   Scope Of;
   /// The kernels that can run the check; empty if any may.
-  List<Ref<Kernel>> Kernels;
+  List<Ref<KernelLayout>> Kernels;
 
   const Site *sites() const { return reinterpret_cast<const Site *>(this + 1); }
 };
@@ -114,7 +114,7 @@ struct Tables {
   uint64_t Hash; ///< Of the whole block.
   uint64_t Size; ///< Of the whole block; a multiple of 8.
   List<Variable> Variables;
-  List<Ref<Kernel>> Kernels;
+  List<Ref<KernelLayout>> Kernels;
 
   template <typename T> const T *operator[](Ref<T> R) const {
     return reinterpret_cast<const T *>(reinterpret_cast<const char *>(this) +

@@ -145,9 +145,11 @@ static bool carriesNeed(const Module &M) {
 /// Spares most modules the loading of the runtime.
 static bool mayTakeKernel(const Function &F) {
   StringRef Name = F.getName();
-  return F.isDeclaration() && Name.consume_front("cuda") &&
-         any_of(ArrayRef<StringRef>{"Launch", "Graph", "Occupancy", "Func",
-                                    "Library", "DeviceReset"},
+  return F.isDeclaration() &&
+         any_of(ArrayRef<StringRef>{"cudaLaunch", "cudaGraph", "cudaOccupancy",
+                                    "cudaFunc", "cudaDeviceReset",
+                                    "cudaLibraryUnload", "cuLibraryUnload",
+                                    "cuModuleUnload"},
                 [&](StringRef Family) { return Name.starts_with(Family); });
 }
 

@@ -115,8 +115,9 @@ abi::Ref<abi::Group> FaultTables::add(const Fault &F, const Function &In) {
   return At;
 }
 
-abi::Ref<abi::Kernel> FaultTables::kernel(const Function &F, const Reach &R,
-                                          const StaticLayout &Statics) {
+abi::Ref<abi::KernelLayout> FaultTables::kernel(const Function &F,
+                                                const Reach &R,
+                                                const StaticLayout &Statics) {
   SmallVector<abi::Place> Places;
   auto Place = [&](const SharedVariable &Var, uint64_t Offset, bool InDynamic) {
     if (auto It = Ids.find(lastingName(Var)); It != Ids.end())
@@ -134,10 +135,10 @@ abi::Ref<abi::Kernel> FaultTables::kernel(const Function &F, const Reach &R,
     return std::tie(A.InDynamic, A.Offset, A.Variable) <
            std::tie(B.InDynamic, B.Offset, B.Variable);
   });
-  abi::Kernel Record{text(F.getName()), text(sourceName(F)),
-                     KnowsStatics ? uint32_t(Statics.Bytes) : 0,
-                     append<abi::Place>(Places)};
-  return append<abi::Kernel>(Record).First;
+  abi::KernelLayout Record{text(F.getName()), text(sourceName(F)),
+                           KnowsStatics ? uint32_t(Statics.Bytes) : 0,
+                           append<abi::Place>(Places)};
+  return append<abi::KernelLayout>(Record).First;
 }
 
 StringRef FaultTables::finish() {
@@ -145,7 +146,7 @@ StringRef FaultTables::finish() {
   SharedVariables Vars(M);
   Reachability Graph(M, Vars);
   StaticLayouts Layouts(M, Vars, Graph);
-  using KernelList = SmallVector<abi::Ref<abi::Kernel>, 1>;
+  using KernelList = SmallVector<abi::Ref<abi::KernelLayout>, 1>;
   KernelList Kernels;
   DenseMap<const Function *, KernelList> Reaching;
   for (Function *K : Graph.kernels()) {
@@ -155,14 +156,14 @@ StringRef FaultTables::finish() {
       if (Checks.contains(F))
         Reaching[F].push_back(Kernels.back());
   }
-  Header.Kernels = append<abi::Ref<abi::Kernel>>(Kernels);
+  Header.Kernels = append<abi::Ref<abi::KernelLayout>>(Kernels);
 
   for (auto &[F, InF] : Checks) {
     KernelList &Callers = Reaching[F];
     bool OtherUnitsCall = hasFlag(M, UnitFlag::Relocatable) && !isKernel(*F);
     if (OtherUnitsCall || Callers.size() > MaxKernelsListed)
       continue;
-    auto List = append<abi::Ref<abi::Kernel>>(Callers);
+    auto List = append<abi::Ref<abi::KernelLayout>>(Callers);
     for (Check &C : InF) {
       C.Group.Kernels = List;
       overwrite(C.At, C.Group);

@@ -29,8 +29,8 @@ private:
   abi::Location location(const SourceLoc &Loc);
   abi::Ref<abi::Frame> frames(const SourceChain &Chain);
   abi::Variable variable(const SharedVariable &Var);
-  abi::Ref<abi::Kernel> kernel(const llvm::Function &F, const Reach &R,
-                               const StaticLayout &Statics);
+  abi::Ref<abi::KernelLayout> kernel(const llvm::Function &F, const Reach &R,
+                                     const StaticLayout &Statics);
 
   llvm::Module &M;
   std::string Block;

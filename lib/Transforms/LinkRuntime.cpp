@@ -6,6 +6,7 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace smemguard;
@@ -49,6 +50,8 @@ void smemguard::linkDeviceRuntime(Module &M) {
     if (GV.hasPrivateLinkage())
       GV.setName("__smemguard_text");
   Linker::linkModules(M, std::move(Runtime), Linker::LinkOnlyNeeded);
+  // Only the host writes it, and finds it by name.
+  appendToUsed(M, M.getNamedGlobal(SMEMGUARD_MAILBOX_SYMBOL));
 }
 
 /// Ends each symbol of the host runtime, so that objects from different builds

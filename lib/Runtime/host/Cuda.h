@@ -1,7 +1,8 @@
 //===- Cuda.h - The part of CUDA that the host runtime uses -----*- C++ -*-===//
 //
-// Declared here so that building needs no toolkit. Questions go to the driver
-// wherever it can answer, since it leaves cudaGetLastError() alone.
+// Declared here so that building needs no toolkit. Our own calls go to the
+// driver wherever they can, since it leaves cudaGetLastError() alone;
+// cudaFuncSetAttribute() clears that even when it succeeds.
 //
 //===----------------------------------------------------------------------===//
 
@@ -62,7 +63,8 @@ struct FunctionAttributes {
 
 extern "C" {
 Error cudaGetFuncBySymbol(Handle *Function, const void *Stub);
-Error cudaFuncSetAttribute(const void *Stub, int Attribute, int Value);
+/// From CUDA 12.1 on.
+[[gnu::weak]] Error cudaGetKernel(const void **Kernel, const void *Stub);
 }
 
 /// X(name, suffix of the symbol, parameters)
@@ -83,7 +85,9 @@ Error cudaFuncSetAttribute(const void *Stub, int Attribute, int Value);
   X(cuFuncGetAttribute, "", (int *, int, Handle))                              \
   X(cuFuncGetModule, "", (Handle *, Handle))                                   \
   X(cuFuncGetName, "", (const char **, Handle))                                \
+  X(cuFuncSetAttribute, "", (Handle, int, int))                                \
   X(cuKernelGetFunction, "", (Handle *, const void *))                         \
+  X(cuKernelSetAttribute, "", (int, int, const void *, int))                   \
   X(cuMemHostGetDevicePointer, "_v2", (DevicePointer *, void *, unsigned))     \
   X(cuMemHostRegister, "_v2", (void *, size_t, unsigned))                      \
   X(cuMemcpyDtoHAsync, "_v2", (void *, DevicePointer, size_t, Handle))         \

@@ -34,14 +34,14 @@ Diagnosis::Diagnosis(const abi::Tables &T, const abi::Fault &F,
   Verb = Site.Kind == abi::Access::Read    ? "read"
          : Site.Kind == abi::Access::Write ? "write"
                                            : "update";
-  const abi::Kernel *K = findKernel();
+  const abi::KernelLayout *K = findKernel();
   if (K && Variable && !IsSubobject && Position != Misaligned)
     drawMap(*K);
   findHints();
 }
 
 /// Names the kernel; returns its record if it is in the faulting unit.
-const abi::Kernel *Diagnosis::findKernel() {
+const abi::KernelLayout *Diagnosis::findKernel() {
   auto Reaching = T[F.Check]->Kernels;
   const char *Symbol = nullptr;
   if (Reaching.Count == 1)
@@ -55,7 +55,7 @@ const abi::Kernel *Diagnosis::findKernel() {
     return nullptr;
 
   for (uint32_t I = 0; I != T.Kernels.Count; ++I) {
-    const abi::Kernel *K = T[T[T.Kernels][I]];
+    const abi::KernelLayout *K = T[T[T.Kernels][I]];
     if (!strcmp(T[K->Symbol], Symbol)) {
       KernelName.add("%s", T[K->Name]);
       return K;
@@ -75,7 +75,7 @@ Region Diagnosis::region(unsigned Index) const {
   return {&V, Begin, End > Begin ? End : Begin};
 }
 
-void Diagnosis::drawMap(const abi::Kernel &K) {
+void Diagnosis::drawMap(const abi::KernelLayout &K) {
   const abi::Place *All = T[K.Places], *End = All + K.Places.Count, *Own = All;
   while (Own != End && Own->Variable != F.Variable)
     ++Own;
@@ -105,6 +105,18 @@ void Diagnosis::drawMap(const abi::Kernel &K) {
       Hit = R;
 }
 
+/// How far the threads that stopped at this site were about to reach, here and
+/// at the sites that follow it under the same check.
+uint64_t Diagnosis::farthestEnd() const {
+  const abi::Group &Check = *T[F.Check];
+  int64_t Beyond = 0;
+  for (const abi::Site *S = &Site; S != Check.sites() + Check.Count; ++S) {
+    int64_t Past = uint64_t(S->Delta) + S->Size - Site.Delta - Site.Size;
+    Beyond = Past > Beyond ? Past : Beyond;
+  }
+  return F.FarthestEnd + uint64_t(Beyond);
+}
+
 void Diagnosis::findHints() {
   if (Scope == abi::Scope::Subobject || Position == BeforeStart)
     return;
@@ -126,7 +138,7 @@ void Diagnosis::findHints() {
 
   if (!Variable || Variable->Kind != abi::Storage::Dynamic)
     return;
-  uint64_t Needed = F.FarthestEnd, Element = Variable->ElementBytes;
+  uint64_t Needed = farthestEnd(), Element = Variable->ElementBytes;
   uint64_t Threads = F.BlockDim.X * F.BlockDim.Y * F.BlockDim.Z;
   bool TypeIsBytes = Element == 1;
   if (TypeIsBytes)

@@ -55,8 +55,9 @@ struct Diagnosis {
   uint32_t extent(unsigned Dimension) const;
 
 private:
-  const abi::Kernel *findKernel();
-  void drawMap(const abi::Kernel &K);
+  const abi::KernelLayout *findKernel();
+  void drawMap(const abi::KernelLayout &K);
+  uint64_t farthestEnd() const;
   void findHints();
 
   const abi::Place *Places = nullptr;

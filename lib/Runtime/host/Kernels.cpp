@@ -42,8 +42,14 @@ size_t Kernel::provide(size_t Asked) const {
   if (Need.Bytes && Given <= mostDynamicBytes() &&
       Given > allowedDynamicBytes()) {
     Locked Guard(OptingIn);
-    if (Given > allowedDynamicBytes())
-      cuda::cudaFuncSetAttribute(Key, cuda::MaxDynamicBytes, Given);
+    if (Given <= allowedDynamicBytes())
+      return Given;
+    // A limit set on the function would override the program's later calls.
+    const cuda::Driver &D = *cuda::driver();
+    if (InLibrary)
+      D.cuKernelSetAttribute(cuda::MaxDynamicBytes, Given, InLibrary, Device);
+    else
+      D.cuFuncSetAttribute(Function, cuda::MaxDynamicBytes, Given);
   }
   return Given;
 }
@@ -102,8 +108,11 @@ static Kernel *learn(const void *Key) {
     return Known;
 
   const cuda::Driver *D = cuda::driver();
-  if (!D || (!IsStub && D->cuKernelGetFunction(&K.Function, Key)) ||
-      D->cuCtxGetId(nullptr, &K.ContextId) || D->cuCtxGetDevice(&K.Device) ||
+  if (!D)
+    return nullptr;
+  if (!IsStub && D->cuKernelGetFunction(&K.Function, Key))
+    K.Function = const_cast<void *>(Key);
+  if (D->cuCtxGetId(nullptr, &K.ContextId) || D->cuCtxGetDevice(&K.Device) ||
       D->cuFuncGetModule(&K.Module, K.Function) ||
       D->cuFuncGetName(&K.Symbol, K.Function) ||
       D->cuFuncGetAttribute(&K.StaticBytes, cuda::StaticSharedBytes,
@@ -112,6 +121,10 @@ static Kernel *learn(const void *Key) {
                               K.Device) ||
       !readNeed(K))
     return nullptr;
+  if (!IsStub && Key != K.Function)
+    K.InLibrary = Key;
+  else if (IsStub && K.Need.Bytes && cuda::cudaGetKernel)
+    cuda::cudaGetKernel(&K.InLibrary, Key);
   auto *Kept = static_cast<Kernel *>(malloc(sizeof K + strlen(K.Symbol) + 1));
   if (!Kept)
     return nullptr;

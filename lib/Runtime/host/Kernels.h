@@ -17,7 +17,7 @@ struct History;
 
 struct Kernel {
   Kernel *Next;
-  /// What the program calls it: its stub, or a cudaKernel_t.
+  /// What the program calls it: its stub, a cudaKernel_t or a cudaFunction_t.
   const void *Key;
   unsigned long long ContextId;
   /// Whether Key may come to mean another kernel once something is unloaded.
@@ -25,6 +25,8 @@ struct Kernel {
   unsigned long long Unloads;
 
   cuda::Handle Function, Module;
+  /// Its cudaKernel_t, if it has sized externs and CUDA gives it one.
+  const void *InLibrary;
   const char *Symbol;
   abi::Need Need;
   int Device, StaticBytes;

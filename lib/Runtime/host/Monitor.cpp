@@ -36,8 +36,6 @@ struct Channel {
   int Device;
   cuda::DevicePointer Address;
   uint32_t SlotsUsed;
-  /// The tables that came last: the next fault is mostly from the same unit.
-  abi::Tables *Tables;
 };
 
 } // namespace
@@ -47,12 +45,18 @@ static Mutex Connecting, Starting;
 static Atomic<bool> Listening, Faulted;
 static pthread_t Listener;
 static Atomic<pid_t> Owner;
+/// The tables that came last: the next fault is mostly from the same unit.
+static abi::Tables *LastTables;
+
+static void dropTables() {
+  free(LastTables);
+  LastTables = nullptr;
+}
 
 static bool fetchTables(Channel &C, const abi::Fault &F) {
-  if (C.Tables && C.Tables->Hash == F.TablesHash)
+  if (LastTables && LastTables->Hash == F.TablesHash)
     return true;
-  free(C.Tables);
-  C.Tables = nullptr;
+  dropTables();
   auto *Copy = static_cast<char *>(malloc(F.TablesSize));
   if (!Copy)
     return false;
@@ -72,7 +76,7 @@ static bool fetchTables(Channel &C, const abi::Fault &F) {
     memcpy(Copy + At, C.Box.Chunk,
            Left < Mailbox::ChunkBytes ? Left : Mailbox::ChunkBytes);
   }
-  C.Tables = reinterpret_cast<abi::Tables *>(Copy);
+  LastTables = reinterpret_cast<abi::Tables *>(Copy);
   return true;
 }
 
@@ -86,7 +90,7 @@ static bool answer(Channel &C) {
     release(C.Box.Next, Turn::Printing);
     if (F.Recovered && C.SlotsUsed + 1 < Mailbox::Slots)
       C.Box.Slot = ++C.SlotsUsed;
-    reportFault(*C.Tables, F, suspects(C.ContextId, *C.Tables, F), C.Device,
+    reportFault(*LastTables, F, suspects(C.ContextId, *LastTables, F), C.Device,
                 C.Box.Slot ? &C.Box.Counts[C.Box.Slot] : nullptr);
   }
   release(C.Box.Next, Turn::Idle);
@@ -102,6 +106,7 @@ static void *readMailboxes(void *) {
     if (More)
       sleepMicroseconds(Busy ? 200 : 4000);
   }
+  dropTables();
   return nullptr;
 }
 

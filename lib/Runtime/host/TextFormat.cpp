@@ -59,7 +59,8 @@ static void addTitle(Text &Out, const Diagnosis &D) {
   addHeading(Out, D.Name);
   Out.add("%" PRIu64 "-byte %s ", D.F.Bytes, D.Verb);
   const char *Operation = D.T[D.Site.Operation];
-  if (*Operation && strcmp(Operation, "load") && strcmp(Operation, "store"))
+  if (D.Scope != abi::Scope::Subobject && strcmp(Operation, "load") &&
+      strcmp(Operation, "store"))
     Out.add("(%s) ", Operation);
   Out.add("%s ", Positions[D.Position]);
   if (D.Scope == abi::Scope::Subobject)

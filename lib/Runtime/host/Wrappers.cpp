@@ -184,8 +184,7 @@ WRAP(cudaFuncGetAttributes, (FunctionAttributes * Out, const void *Key)) {
   return E;
 }
 
-extern "C" Error __smemguard_cudaFuncSetAttribute(const void *Key,
-                                                  int Attribute, int Value) {
+WRAP(cudaFuncSetAttribute, (const void *Key, int Attribute, int Value)) {
   bool IsLimit = Attribute == MaxDynamicBytes && Value >= 0;
   const Kernel *K = IsLimit ? findKernel(Key) : nullptr;
   if (K && size_t(Value) <= K->mostDynamicBytes()) {
@@ -195,7 +194,13 @@ extern "C" Error __smemguard_cudaFuncSetAttribute(const void *Key,
   return cudaFuncSetAttribute(Key, Attribute, Value);
 }
 
-WRAP(cudaLibraryUnload, (Handle Library)) {
-  forgetHandles();
-  return cudaLibraryUnload(Library);
-}
+// After these, a handle can come to mean another kernel.
+
+#define WRAP_UNLOAD(Name)                                                      \
+  WRAP(Name, (Handle Code)) {                                                  \
+    forgetHandles();                                                           \
+    return Name(Code);                                                         \
+  }
+WRAP_UNLOAD(cudaLibraryUnload)
+WRAP_UNLOAD(cuLibraryUnload)
+WRAP_UNLOAD(cuModuleUnload)

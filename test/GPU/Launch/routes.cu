@@ -35,6 +35,11 @@ int main() {
   CUDA(cudaLaunchKernel((void *)Handle, 1, Threads, R.Arguments, RestBytes));
   REQUIRE(R.take() == Sum);
 
+  cudaFunction_t Function;
+  CUDA(cudaGetFuncBySymbol(&Function, (void *)both<7>));
+  CUDA(cudaLaunchKernel((void *)Function, 1, Threads, R.Arguments, RestBytes));
+  REQUIRE(R.take() == Sum);
+
   // A launch that pays for the only array is not charged twice.
   sizedOnly<0><<<1, Threads, TableBytes>>>(R.Out);
   REQUIRE(R.take() == TableBytes);

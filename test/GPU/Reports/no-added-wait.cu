@@ -1,31 +1,45 @@
-// A correct program gains no synchronisation: a kernel that waits for the host
-// holds up neither other launches nor, for long, the exit.
-// BUILD: %clang %toolkit -O2 %bounds %s -o %t %cudart
-// RUN: env CUDA_MODULE_LOADING=EAGER SMEMGUARD_OPTIONS=exit_wait_ms=200 %t 2>&1 | FileCheck %s --implicit-check-not=smemguard
-// CHECK: still running: cudaErrorNotReady
+// A correct program gains no synchronisation: while a kernel waits for the host,
+// the first launch of a checked kernel with a sized extern runs to its end.
+// BUILD: %stock %toolkit -O2 -DWAITER -c %s -o %t.o
+// BUILD: %clang %toolkit -O2 %bounds %s %t.o -o %t %cudart
+// CUDA itself synchronises when it loads a kernel lazily.
+// RUN: env CUDA_MODULE_LOADING=EAGER %t 2>&1 | FileCheck %s --implicit-check-not=smemguard
+// CHECK: meanwhile: cudaErrorNotReady
+// CHECK: at last: cudaSuccess
 
 #include <cstdio>
 
-__device__ volatile int Never, Sink;
+__global__ void waitFor(volatile int *Flag);
 
-__global__ void persist() {
-  while (!Never)
-    ;
+#ifdef WAITER
+__global__ void waitFor(volatile int *Flag) {
+  // A context's first kernel that can print waits for the earlier ones, and a
+  // checked kernel can.
+  if (*Flag < 0)
+    printf("never\n");
+  for (int Ms = 0; !*Flag && Ms != 3000; ++Ms)
+    __nanosleep(1000000);
 }
-
-__global__ void poke(int At) {
+#else
+__global__ void poke(int *Out, int At) {
   extern __shared__ int Slots[32];
   Slots[At] = 1;
   __syncthreads();
-  Sink = Slots[0];
+  *Out = Slots[0];
 }
 
 int main() {
+  int *Words;
   cudaStream_t Busy, Free;
+  cudaMallocHost(&Words, 2 * sizeof(int));
   cudaStreamCreateWithFlags(&Busy, cudaStreamNonBlocking);
   cudaStreamCreateWithFlags(&Free, cudaStreamNonBlocking);
-  persist<<<1, 1, 0, Busy>>>();
-  poke<<<1, 32, 0, Free>>>(31);
+  Words[0] = 0;
+  waitFor<<<1, 1, 0, Busy>>>(Words);
+  poke<<<1, 32, 0, Free>>>(Words + 1, 31);
   if (cudaStreamSynchronize(Free) == cudaSuccess)
-    printf("still running: %s\n", cudaGetErrorName(cudaStreamQuery(Busy)));
+    printf("meanwhile: %s\n", cudaGetErrorName(cudaStreamQuery(Busy)));
+  Words[0] = 1;
+  printf("at last: %s\n", cudaGetErrorName(cudaDeviceSynchronize()));
 }
+#endif

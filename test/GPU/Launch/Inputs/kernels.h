@@ -13,13 +13,14 @@
 /// More than a block gets without the opt-in.
 constexpr unsigned TableBytes = 60000, Threads = 64, RestBytes = 4 * Threads;
 
+/// What a kernel sees of its dynamic bytes: those of its unsized extern.
 static __device__ __forceinline__ unsigned dynamicBytes() {
   unsigned Bytes;
   asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(Bytes));
   return Bytes;
 }
 
-/// Stores the launch's dynamic bytes in *Out if both arrays hold their values.
+/// Stores the bytes of both arrays in *Out if they hold their values.
 /// Each Tag is a kernel that no launch has opted in yet.
 template <int Tag>
 __global__ void both(unsigned *Out) {
@@ -30,16 +31,19 @@ __global__ void both(unsigned *Out) {
   Rest[T] = 2 * T;
   __syncthreads();
   if (T == 0 && Table[Last - 5] == 5 && Rest[Threads - 1] == 2 * Threads - 2)
-    *Out = dynamicBytes();
+    *Out = TableBytes + dynamicBytes();
 }
 
+/// Stores TableBytes for each time that the block was charged for the table.
 template <int Tag>
 __global__ void sizedOnly(unsigned *Out) {
   extern __shared__ unsigned Table[TableBytes / 4];
   Table[TableBytes / 4 - 1 - threadIdx.x] = threadIdx.x;
   __syncthreads();
+  unsigned Total;
+  asm("mov.u32 %0, %%total_smem_size;" : "=r"(Total));
   if (threadIdx.x == 0 && Table[TableBytes / 4 - 6] == 5)
-    *Out = dynamicBytes();
+    *Out = Total / TableBytes * TableBytes;
 }
 
 struct Result {

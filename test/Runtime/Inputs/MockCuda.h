@@ -1,0 +1,110 @@
+// As much of CUDA as the host runtime calls. The program is linked under the
+// driver's soname, so that the runtime finds these.
+#pragma once
+#include "host/Cuda.h"
+#include "host/Threads.h"
+#include <stdlib.h>
+#include <string.h>
+
+namespace mock {
+using namespace smemguard;
+using cuda::DevicePointer;
+using cuda::Dim3;
+using cuda::Error;
+using cuda::Handle;
+
+constexpr int Devices = 2, DefaultLimit = 48 * 1024;
+constexpr int OptInLimits[Devices] = {227 * 1024, 99 * 1024};
+
+/// Its address is the kernel's stub, function and module.
+struct Kernel {
+  const char *Symbol;
+  int StaticBytes;
+  abi::Need Need;
+  /// Where the module's pointer to the mailbox is; null if it has no checks.
+  void *Mailbox;
+  int OptedIn[Devices];
+
+  int allowed(int Device) {
+    int Bytes = rt::acquire(OptedIn[Device]);
+    return Bytes ? Bytes : DefaultLimit - StaticBytes;
+  }
+};
+
+inline thread_local int Device;
+inline unsigned long long ContextIds[Devices] = {1, 2};
+inline bool NoCard;
+
+// The program supplies these.
+void run(Dim3 Grid, Dim3 Block, size_t Bytes);
+bool isBusy(int Device);
+void endContext();
+
+inline Kernel &kernel(const void *Key) { return *(Kernel *)Key; }
+template <typename T, typename U>
+Error answer(T *Out, U Value) {
+  *Out = (T)Value;
+  return 0;
+}
+
+inline Error launch(const void *Key, Dim3 Grid, Dim3 Block, size_t Bytes) {
+  if (NoCard)
+    return 100;
+  if (Bytes > size_t(kernel(Key).allowed(Device)) || Block.X > 1024)
+    return cuda::InvalidValue;
+  run(Grid, Block, Bytes);
+  return 0;
+}
+
+// clang-format off
+extern "C" {
+Error cudaGetFuncBySymbol(Handle *Out, const void *Key) { return NoCard ? 100 : answer(Out, Key); }
+Error cudaFuncSetAttribute(const void *Key, int, int Bytes) {
+  if (kernel(Key).StaticBytes + Bytes > OptInLimits[Device])
+    return cuda::InvalidValue;
+  rt::release(kernel(Key).OptedIn[Device], Bytes);
+  return 0;
+}
+Error cudaGetKernel(const void **Out, const void *Key) { return answer(Out, Key); }
+Error cudaLaunchKernel(const void *Key, Dim3 Grid, Dim3 Block, void **, size_t Bytes, Handle) { return launch(Key, Grid, Block, Bytes); }
+Error cudaLaunchKernelExC(const cuda::LaunchConfig *C, const void *Key, void **) { return launch(Key, C->Grid, C->Block, C->DynamicBytes); }
+Error cudaGraphAddKernelNode(Handle *, Handle, const Handle *, size_t, const cuda::KernelNode *N) { return launch(N->Function, N->Grid, N->Block, N->DynamicBytes); }
+Error cudaDeviceReset() { endContext(); ContextIds[Device] += Devices; return 0; }
+
+Error cuCtxGetCurrent(Handle *Out) { return answer(Out, intptr_t(Device)); }
+Error cuCtxGetDevice(int *Out) { return answer(Out, Device); }
+Error cuCtxGetId(Handle, unsigned long long *Out) { return NoCard ? 3 : answer(Out, ContextIds[Device]); }
+static thread_local int Outer;
+Error cuCtxPushCurrent_v2(Handle Context) { Outer = Device; return answer(&Device, intptr_t(Context)); }
+Error cuCtxPopCurrent_v2(Handle *) { return answer(&Device, Outer); }
+Error cuCtxRecordEvent(Handle, Handle) { return 0; }
+Error cuDeviceGetAttribute(int *Out, int, int Which) { return answer(Out, OptInLimits[Which]); }
+Error cuDevicePrimaryCtxGetState(int, unsigned *, int *Active) { return answer(Active, 1); }
+Error cuDevicePrimaryCtxRetain(Handle *Out, int Which) { return answer(Out, intptr_t(Which)); }
+Error cuDevicePrimaryCtxRelease_v2(int) { return 0; }
+Error cuEventCreate(Handle *Out, unsigned) { return answer(Out, malloc(1)); }
+Error cuEventDestroy_v2(Handle Event) { free(Event); return 0; }
+Error cuEventQuery(Handle) { return isBusy(Device) ? cuda::NotReady : 0; }
+Error cuFuncGetAttribute(int *Out, int Which, Handle F) { return answer(Out, Which == cuda::StaticSharedBytes ? kernel(F).StaticBytes : kernel(F).allowed(Device)); }
+Error cuFuncGetModule(Handle *Out, Handle F) { return answer(Out, F); }
+Error cuFuncGetName(const char **Out, Handle F) { return answer(Out, kernel(F).Symbol); }
+Error cuKernelSetAttribute(int Which, int Bytes, const void *Key, int) { return cudaFuncSetAttribute(Key, Which, Bytes); }
+Error cuMemHostRegister_v2(void *, size_t, unsigned) { return 0; }
+Error cuMemHostGetDevicePointer_v2(DevicePointer *Out, void *Host, unsigned) { return answer(Out, Host); }
+Error cuMemcpyDtoHAsync_v2(void *To, DevicePointer From, size_t Bytes, Handle) { memcpy(To, (void *)From, Bytes); return 0; }
+Error cuMemcpyHtoDAsync_v2(DevicePointer To, const void *From, size_t, Handle) { rt::release(*(void **)To, *(void **)From); return 0; }
+Error cuModuleGetGlobal_v2(DevicePointer *Out, size_t *Bytes, Handle Module, const char *Name) {
+  Kernel &K = kernel(Module);
+  *Bytes = 8;
+  if (!strcmp(Name, SMEMGUARD_MAILBOX_SYMBOL))
+    return K.Mailbox ? answer(Out, K.Mailbox) : 500;
+  return K.Need.Bytes && !strcmp(Name + strlen(SMEMGUARD_NEED_PREFIX), K.Symbol) ? answer(Out, &K.Need) : 500;
+}
+Error cuStreamCreate(Handle *Out, unsigned) { return answer(Out, malloc(1)); }
+Error cuStreamDestroy_v2(Handle Stream) { free(Stream); return 0; }
+Error cuStreamSynchronize(Handle) { return 0; }
+Error cuThreadExchangeStreamCaptureMode(int *) { return 0; }
+}
+// clang-format on
+
+} // namespace mock

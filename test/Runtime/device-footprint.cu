@@ -1,0 +1,17 @@
+// The report function costs a small kernel no occupancy and no shared memory.
+// REQUIRES: cuda
+// DEFINE: %{ptx} = %clang %bare %device %bounds -S %s -o %t.ptx
+// RUN: %{ptx} -O2 && ptxas -v -arch=sm_90 %t.ptx -o %t.cubin 2>&1 | FileCheck %s --check-prefixes=CHECK,FULL
+// RUN: %{ptx} -O2 -mllvm -smemguard-recover && ptxas -v -arch=sm_90 %t.ptx -o %t.cubin 2>&1 | FileCheck %s --check-prefixes=CHECK,FULL
+// RUN: %{ptx} -O2 -fcuda-short-ptr && ptxas -v -arch=sm_90 %t.ptx -o %t.cubin 2>&1 | FileCheck %s --check-prefixes=CHECK,FULL
+// RUN: %{ptx} -O0 --no-cuda-gpu-arch=all --cuda-gpu-arch=sm_75 && ptxas -v -O0 -arch=sm_75 %t.ptx -o %t.cubin 2>&1 | FileCheck %s
+// FULL:  Used {{[12][0-9]|3[0-2]}} registers
+// CHECK: 256 bytes smem
+// CHECK: __smemguard_report
+
+__global__ void __launch_bounds__(1024) small(int *Out, int At) {
+  __shared__ int Slots[64];
+  Slots[At] = 1;
+  __syncthreads();
+  *Out = Slots[0];
+}
