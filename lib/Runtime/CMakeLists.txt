@@ -34,7 +34,7 @@ smemguard_embed_runtime(device SOURCES device/Report.cpp
 # The host runtime is in two halves, so that a unit without bounds checks does
 # not pay to compile the reports.
 set(host_flags -fPIC -fno-stack-protector -fno-threadsafe-statics -nostdinc++
-  -U_FORTIFY_SOURCE)
+  -U_FORTIFY_SOURCE -Xclang -mno-constructor-aliases)
 smemguard_embed_runtime(launch FLAGS ${host_flags}
   SOURCES host/Cuda.cpp host/Kernels.cpp host/Wrappers.cpp)
 smemguard_embed_runtime(report FLAGS ${host_flags}

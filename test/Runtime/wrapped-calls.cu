@@ -12,6 +12,7 @@
 // RUN: %{host} -DSIZED -Dkernel=other -Dlaunch=other_launch %bounds > %t.other.ll
 // RUN: clang++ -w -r %t.ll %t.other.ll -o %t.o
 // RUN: llvm-nm %t.o | grep __smemguard_cudaLaunchKernel | count 1
+// RUN: llvm-readelf -sW %t.o | grep smemguard | not grep -w GLOBAL
 // RUN: llvm-nm --undefined-only %t.o | not grep smemguard
 
 // SIZED:       define {{.*}}__device_stub__kernel
