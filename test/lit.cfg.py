@@ -15,7 +15,12 @@ config.excludes = ["Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_dir, "test")
 config.environment["PATH"] = os.pathsep.join(
-    [f"{config.build_dir}/bin", config.llvm_bin, os.environ["PATH"]]
+    [
+        f"{config.build_dir}/bin",
+        config.llvm_bin,
+        f"{config.llvm_bin}/../libexec/llvm",  # Where conda-forge keeps FileCheck.
+        os.environ["PATH"],
+    ]
 )
 
 root = Path(config.test_source_root)

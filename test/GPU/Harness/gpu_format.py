@@ -35,7 +35,7 @@ def prepare(folder, config):
     for name in "bin", "lib":
         (bundle / name).mkdir(exist_ok=True)
     for tool in "FileCheck", "not", "count", "split-file":
-        shutil.copy(f"{config.llvm_bin}/{tool}", bundle / "bin")
+        shutil.copy(shutil.which(tool, path=config.environment["PATH"]), bundle / "bin")
     toolkit = Path(config.ptxas).resolve().parent.parent
     for runtime in toolkit.glob("lib*/libcudart.so.[0-9][0-9]"):
         shutil.copy(runtime, bundle / "lib")
