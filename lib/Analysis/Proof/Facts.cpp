@@ -20,6 +20,11 @@ void Prover::addConditionFacts(const Condition &C, Point P, Facts &Out) {
         Interval::of(Numeric.of(Right)) + -Interval::of(Numeric.of(Left));
     if (Range.Low == 0 || Range.High == 0)
       Out.push_back({(Range.Low == 0 ? Gap : -Gap) - 1});
+    else if (Range.Low < 0 && Range.High > 0)
+      for (const Polynomial &Side : {Gap, -Gap})
+        if (any_of(Out, [&](const Fact &F) { return F.P == Side; }) ||
+            (Gap.atoms().size() > 1 && !P.To && Nesting < 2 && holds(Side, P)))
+          return Out.push_back({Side - 1});
     return;
   }
   if (CmpInst::isUnsigned(Predicate)) {
@@ -37,9 +42,12 @@ void Prover::addConditionFacts(const Condition &C, Point P, Facts &Out) {
 const Prover::Facts &Prover::factsAt(Point P) {
   auto [It, New] = PointFacts.try_emplace({P.Block, P.To});
   if (New && P.Block) {
-    for (const Condition &C : Numeric.conditionsAt(P))
+    // Farthest first: an inequality may need the facts before it.
+    SmallVector<Condition, 8> Conditions = Numeric.conditionsAt(P);
+    for (const Condition &C : reverse(Conditions))
       addConditionFacts(C, P, It->second);
     erase_if(It->second, [](const Fact &F) { return !F.P.isValid(); });
+    std::reverse(It->second.begin(), It->second.end());
   }
   return It->second;
 }
@@ -143,6 +151,10 @@ void Prover::addLimitFact(const Recurrence &R, const Polynomial &X,
   if (Stride > 1 && Terms.isUniform(Limit - Start))
     Limit = Start + Terms.quotient(Limit - Start, Stride) * Stride;
   Out.push_back({Limit - X * Sign, Loose});
+  // What starts as a power of two and doubles stays one.
+  if (Next == X * 2 && Sign > 0 && isPowerOf2_64(First.asConstant().value_or(0)) &&
+      Terms.isUniform(Limit) && Terms.range(Limit).fitsSigned(32))
+    Out.push_back({Terms.quotient(Terms.ones(Terms.maximum(Limit, 0)) + 1, 2) - X, Loose});
 }
 
 void Prover::addLoopFacts(const Recurrence &R, const Polynomial &X,
@@ -182,6 +194,41 @@ void Prover::addLoopFacts(const Recurrence &R, const Polynomial &X,
     Out.insert(Out.begin(), {{X - First - *Moved}, {First + *Moved - X}});
 }
 
+/// No bitwise operation sets a bit above the highest of its operands. For
+/// `a & b` that bounds `a + b - (a & b)`, which is what a butterfly needs.
+void Prover::addMaskFacts(Instruction &I, const Polynomial &X, Facts &Out) {
+  Point Here{Ctx.isUniform(&I) ? nullptr : I.getParent()};
+  bool IsAnd = I.getOpcode() == Instruction::And;
+  SmallVector<Polynomial, 2> Natural;
+bool Tidied = false;
+  for (unsigned N : {0, 1}) {
+    Value *Own = I.getOperand(N);
+    // The optimiser garbles bits of a mask that the other operand lacks.
+    unsigned Bits = Numeric.bits(I.getOperand(1 - N)).countMaxActiveBits();
+    Polynomial Parts = Terms.modular(Own);
+    Polynomial Plain = Parts.variablePart() + SignExtend64(Parts.constantTerm(), std::max(Bits, 1U));
+    if (IsAnd && !Tidied && !(Plain == Parts) && !Parts.asConstant() &&
+        Terms.range(Plain).Low >= 0) {
+      Natural.push_back(Plain);
+      Tidied = true;
+    }
+    else if (Numeric.at(Own, Here).isAllNonNegative()) {
+      Natural.push_back(Terms.exact(Own));
+    }
+  }
+  if (IsAnd)
+    for (const Polynomial &Operand : Natural)
+      Out.push_back({Operand - X});
+  if (Natural.size() != 2 || !Here.Block)
+    return;
+  std::optional<Fact> L = upperBound(Natural[0], Here), R = upperBound(Natural[1], Here);
+  if (!L || !R)
+    return;
+  Polynomial Most = Terms.maximum(Terms.maximum(L->P, R->P), 0);
+  if (Terms.range(Most).fitsSigned(32))
+    Out.push_back({Terms.ones(Most) - (IsAnd ? Natural[0] + Natural[1] - X : X), L->Loose && R->Loose});
+}
+
 void Prover::addValueFacts(Value &V, const Polynomial &X, Facts &Out) {
   if (Value *Extent = Ctx.extentOf(&V))
     return Out.push_back({Terms.exact(Extent) - 1 - X});
@@ -208,9 +255,9 @@ void Prover::addValueFacts(Value &V, const Polynomial &X, Facts &Out) {
 
   switch (I->getOpcode()) {
   case Instruction::And:
-    for (unsigned N : {0, 1})
-      if (IsNatural(N))
-        Out.push_back({Operand(N) - X});
+  case Instruction::Or:
+  case Instruction::Xor:
+    addMaskFacts(*I, X, Out);
     break;
   case Instruction::LShr:
   case Instruction::AShr:
@@ -221,20 +268,6 @@ void Prover::addValueFacts(Value &V, const Polynomial &X, Facts &Out) {
     if (Numeric.at(I->getOperand(1), Here).isAllPositive())
       Out.push_back({Operand(1) - 1 - X});
     break;
-  case Instruction::Or:
-  case Instruction::Xor: {
-    // Neither sets a bit above the highest of its operands.
-    if (!IsNatural(0) || !IsNatural(1) || Uniform)
-      break;
-    std::optional<Fact> L = upperBound(Operand(0), Here),
-                        R = upperBound(Operand(1), Here);
-    if (!L || !R)
-      break;
-    Polynomial Most = Terms.maximum(Terms.maximum(L->P, R->P), 0);
-    if (Terms.range(Most).fitsSigned(32))
-      Out.push_back({Terms.ones(Most) - X, L->Loose && R->Loose});
-    break;
-  }
   default:
     break;
   }

@@ -23,7 +23,8 @@ private:
   void apply(const Fact &F, const Polynomial &P, AtomId X, bool Loose,
              unsigned Depth);
   void record(const Polynomial &P, bool Loose);
-  Interval rangeHere(AtomId X) const;
+  std::optional<Polynomial> unwrapped(AtomId X);
+Interval rangeHere(AtomId X) const;
   Interval rangeHere(const Polynomial &P) const;
 
   Prover &Owner;
@@ -55,11 +56,26 @@ Interval Prover::Search::rangeHere(const Polynomial &P) const {
   return Sum;
 }
 
+/// What \p X is made of, if its arithmetic may wrap elsewhere but does not here.
+std::optional<Polynomial> Prover::Search::unwrapped(AtomId X) {
+  const Atom &A = Terms[X];
+  if (!A.V || A.V->getType()->getIntegerBitWidth() > 32)
+    return std::nullopt;
+  auto [It, New] = Owner.Unwrapped.try_emplace({X, At.Block, At.To});
+  Polynomial Parts = Terms.modular(A.V);
+  if (New && !is_contained(Parts.atoms(), X)) {
+    int64_t Count = int64_t(1) << A.V->getType()->getIntegerBitWidth();
+    int64_t Least = A.K == Atom::Unsigned ? 0 : -Count / 2;
+    if (Owner.holds(Parts - Least, At) && Owner.holds(-Parts + (Least + Count - 1), At))
+      It->second = Parts;
+  }
+  return It->second;
+}
+
 /// Keeps only bounds that no other is always as good as.
 void Prover::Search::record(const Polynomial &P, bool Loose) {
   auto Beats = [&](const Fact &A, const Fact &B) {
-    Interval Gap = Terms.range(A.P - B.P);
-    return Gap.Low >= 0 && (Gap.High > 0 || A.Loose <= B.Loose);
+    return A.Loose <= B.Loose && Terms.range(A.P - B.P).Low >= 0;
   };
   Fact New{P, Loose};
   if (!Terms.range(P).fitsSigned(62) ||
@@ -143,6 +159,8 @@ void Prover::Search::explore(const Polynomial &P, bool Loose, unsigned Depth) {
     return;
 
   auto [Factor, Rest] = P.split(X);
+  if (std::optional<Polynomial> Same = Depth < MaxDepth ? unwrapped(X) : std::nullopt)
+    explore(Factor * *Same + Rest, Loose, Depth + 1);
   Interval Slope = rangeHere(Factor), Range = rangeHere(X);
   bool IsLoose = Loose || (Slope.Low < 0 && Owner.hasLooseRange(X));
   if ((Slope.Low >= 0 || Slope.High <= 0) && Range.fitsSigned(64))
@@ -160,9 +178,15 @@ std::optional<Fact> Prover::Search::run(const Polynomial &Goal) {
   if (Found.empty())
     return std::nullopt;
   // Any of them will do, so the best is their maximum; but each costs code.
-  auto IsLoose = [](const Fact &F) { return F.Loose; };
-  if (!all_of(Found, IsLoose))
-    erase_if(Found, IsLoose);
+  auto Avoid = [&](auto IsWorse) {
+    if (!all_of(Found, IsWorse))
+      erase_if(Found, IsWorse);
+  };
+  Avoid([](const Fact &F) { return F.Loose; });
+  // A guard such as `g < n` helps only the grid's last block.
+  Avoid([&](const Fact &F) {
+    return any_of(F.P.atoms(), [&](AtomId A) { return Terms[A].ByBlock; });
+  });
   Fact Best = Found.front();
   for (const Fact &Next : ArrayRef(Found).take_front(3).drop_front())
     Best.P = Terms.maximum(Best.P, Next.P);

@@ -42,7 +42,7 @@ Polynomial Symbols::valueAtom(Value *V, Atom::Kind K) {
     return int64_t(Range.Low);
   auto [It, New] = ValueAtoms.try_emplace({V, K}, Atoms.size() + 1);
   if (New)
-    Atoms.push_back({K, V, {}, {}, Range, Ctx.isUniform(V)});
+    Atoms.push_back({K, V, {}, {}, Range, Ctx.isUniform(V), Ctx.dependsOnBlock(V)});
   return Polynomial::atom(It->second);
 }
 
@@ -53,8 +53,10 @@ Polynomial Symbols::derivedAtom(Atom::Kind K, const Polynomial &A,
   if (Range.Low == Range.High && Range.fitsSigned(64))
     return int64_t(Range.Low);
   auto [It, New] = DerivedAtoms.try_emplace({K, A, B}, Atoms.size() + 1);
+  auto ByBlock = [&](AtomId X) { return (*this)[X].ByBlock; };
   if (New)
-    Atoms.push_back({K, nullptr, A, B, Range, isUniform(A) && isUniform(B)});
+    Atoms.push_back({K, nullptr, A, B, Range, isUniform(A) && isUniform(B),
+                     any_of(A.atoms(), ByBlock) || any_of(B.atoms(), ByBlock)});
   return Polynomial::atom(It->second);
 }
 

@@ -4,7 +4,7 @@
 #ifndef SMEMGUARD_TRANSFORMS_BOUNDS_MARKERS_H
 #define SMEMGUARD_TRANSFORMS_BOUNDS_MARKERS_H
 
-#include "smemguard/Support/SourceLoc.h"
+#include "smemguard/Analysis/Origins.h"
 #include "llvm/IR/Instructions.h"
 
 namespace smemguard {
@@ -34,9 +34,9 @@ private:
 llvm::Function *declareMarker(llvm::Module &M, llvm::StringRef Name,
                               llvm::FunctionType *Ty);
 
-/// Where \p I was written, also if the optimiser has since dropped its
+/// Where \p A was written, also if the optimiser has since dropped its
 /// location.
-SourceChain originalPlace(const llvm::Instruction &I);
+SourceChain originalPlace(const Access &A, const Origins &Where);
 
 /// Makes \p I run only if \p Fails is false, and yield zero otherwise. Returns
 /// the terminator of the block that runs in its stead.

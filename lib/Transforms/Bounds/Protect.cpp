@@ -17,6 +17,7 @@
 #include "smemguard/Analysis/Origins.h"
 #include "smemguard/Support/Tuple.h"
 #include "smemguard/Transforms/Steps.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -43,26 +44,38 @@ Function *smemguard::declareMarker(Module &M, StringRef Name,
   return F;
 }
 
-SourceChain smemguard::originalPlace(const Instruction &I) {
+static unsigned lineOf(const Value *V) {
+  auto *I = dyn_cast<Instruction>(V);
+  return I && !isa<PHINode>(I) && I->getDebugLoc() ? I->getDebugLoc().getLine() : 0;
+}
+
+/// The instruction that best stands for \p A, which has no line of its own.
+static const Instruction &standIn(const Access &A, const Origins &Where) {
+  // Loads that were merged into one, of a phi of their addresses.
+  if (auto *Phi = dyn_cast_or_null<PHINode>(A.Address); Phi && A.I->getDebugLoc())
+    for (Value *In : Phi->incoming_values())
+      if (lineOf(In) && Where.namesVariable(In))
+        return *cast<Instruction>(In);
   // A load that was promoted out of a loop is at home where it is first used.
-  const Instruction *Near = &I;
-  auto HasLine = [](const Value *V) {
-    const DebugLoc &Loc = cast<Instruction>(V)->getDebugLoc();
-    return Loc && Loc.getLine() && !isa<PHINode>(V);
-  };
-  for (unsigned Steps = 0; Steps != 4 && !HasLine(Near) && !Near->use_empty();
-       ++Steps) {
-    auto Line = [&](const User *U) {
-      return HasLine(U) ? cast<Instruction>(U)->getDebugLoc().getLine() : ~0U;
-    };
-    Near = cast<Instruction>(*min_element(
-        Near->users(), [&](auto *A, auto *B) { return Line(A) < Line(B); }));
+  const Instruction *Near = A.I;
+  for (unsigned Steps = 0; Steps != 4 && !Near->use_empty(); ++Steps) {
+    Near = cast<Instruction>(*min_element(Near->users(), [](auto *L, auto *R) {
+      return lineOf(L) - 1 < lineOf(R) - 1;
+    }));
+    if (lineOf(Near))
+      return *Near;
   }
-  SourceChain Chain = inliningChain(HasLine(Near) ? *Near : I);
-  if (const MDNode *Noted = I.getMetadata(LineKind); Noted && !HasLine(&I))
+  return A.Address && lineOf(A.Address) ? *cast<Instruction>(A.Address) : *A.I;
+}
+
+SourceChain smemguard::originalPlace(const Access &A, const Origins &Where) {
+  if (lineOf(A.I))
+    return inliningChain(*A.I);
+  SourceChain Chain = inliningChain(standIn(A, Where));
+  if (const MDNode *Noted = A.I->getMetadata(LineKind))
     Chain.front().Loc = TupleReader(*Noted).location();
   if (!Chain.front().Loc)
-    Chain.front().Loc = locate(I);
+    Chain.front().Loc = locate(*A.I);
   return Chain;
 }
 
@@ -95,24 +108,31 @@ static void keepLines(Function &F, const Origins &Where,
         }))
       Shared.push_back(&I);
 
+  MapVector<BasicBlock *, SmallVector<Instruction *>> Arms;
   for (Instruction *I : Shared) {
     if (isa<LoadInst>(I))
-      I->setMetadata(LineKind,
-                     (TupleWriter(F.getContext()) << locate(*I)).node());
+      I->setMetadata(LineKind, (TupleWriter(F.getContext()) << locate(*I)).node());
     BasicBlock *Block = I->getParent();
     DomTreeNode *Node = FAM.getResult<DominatorTreeAnalysis>(F).getNode(Block);
     if (!Node || !Node->getIDom())
       continue;
     BasicBlock *Fork = Node->getIDom()->getBlock();
-    auto &Post = FAM.getResult<PostDominatorTreeAnalysis>(F);
     Loop *L = FAM.getResult<LoopAnalysis>(F).getLoopFor(Fork);
-    if (Post.dominates(Block, Fork) || (L && L->isLoopExiting(Fork)))
-      continue;
-    bool HasOtherArm = none_of(successors(Fork), [&](BasicBlock *Next) {
-      return Post.dominates(Next, Fork);
-    });
-    if (HasOtherArm || isa<StoreInst>(I))
-      pin(*I, HasOtherArm);
+    if (!FAM.getResult<PostDominatorTreeAnalysis>(F).dominates(Block, Fork) &&
+        !(L && L->isLoopExiting(Fork)))
+      Arms[Fork].push_back(I);
+  }
+  for (auto &Entry : Arms) {
+    BasicBlock *Fork = Entry.first;
+    ArrayRef<Instruction *> Accesses = Entry.second;
+    auto &Post = FAM.getResult<PostDominatorTreeAnalysis>(F);
+    bool TwoArms = none_of(successors(Fork), [&](BasicBlock *Next) { return Post.dominates(Next, Fork); });
+    bool OneLine = all_equal(map_range(Accesses, lineOf)) &&
+                   Accesses.front()->getParent() != Accesses.back()->getParent();
+    // With one arm, a store may still be merged with one before the branch.
+    for (Instruction *I : Accesses)
+      if (TwoArms ? !OneLine : isa<StoreInst>(I))
+        pin(*I, /*Before=*/TwoArms);
   }
 }
 

@@ -58,7 +58,7 @@ std::vector<Site> smemguard::collectSites(Function &F,
           if (S.From.Variables.empty() && !S.mayBeLost())
             continue;
         }
-        S.Where = originalPlace(I);
+        S.Where = originalPlace(S.A, Shadow.origins());
         auto Gap = [&](StringRef Reason) {
           Gaps.push_back({S.Where.front().Loc, Reason.str()});
           Remarks.emit([&] {

@@ -55,6 +55,7 @@ private:
   const Facts &factsOf(AtomId X);
   void addConditionFacts(const Condition &C, Point P, Facts &Out);
   void addValueFacts(llvm::Value &V, const Polynomial &X, Facts &Out);
+  void addMaskFacts(llvm::Instruction &I, const Polynomial &X, Facts &Out);
   void addChoiceFacts(llvm::Instruction &I, const Polynomial &X, Facts &Out);
   void addLoopFacts(const Recurrence &R, const Polynomial &X, Facts &Out);
   void addLimitFact(const Recurrence &R, const Polynomial &X, const Fact &Back,
@@ -69,6 +70,7 @@ private:
   Facts Given;
   std::map<AtomId, Facts> AtomFacts;
   std::map<std::pair<llvm::BasicBlock *, llvm::BasicBlock *>, Facts> PointFacts;
+  std::map<std::tuple<AtomId, llvm::BasicBlock *, llvm::BasicBlock *>, std::optional<Polynomial>> Unwrapped;
   /// How many searches are under way; facts are found by searching too.
   unsigned Nesting = 0;
 };

@@ -31,6 +31,8 @@ struct Atom {
   Polynomial A, B;
   Interval Range;
   bool Uniform = false;
+  /// Whether a uniform atom differs from block to block.
+  bool ByBlock = false;
 };
 
 class Symbols {
