@@ -11,6 +11,7 @@
 #include "smemguard/Transforms/FaultReporter.h"
 #include "FaultTables.h"
 #include "smemguard/Transforms/LinkRuntime.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -65,8 +66,10 @@ void FaultReporter::emit(IRBuilderBase &B, const Fault &F) {
                    Operands);
   Call->setDoesNotThrow();
   Call->addFnAttr(Attribute::Cold);
+  // ptxas takes even a noreturn call to fall into the next block in the text,
+  // and keeps that block's registers alive across it.
   if (!F.Recover)
-    Call->setDoesNotReturn();
+    B.CreateIntrinsic(Intrinsic::nvvm_exit, {});
 }
 
 /// Replaces \p Declared by a definition that only this unit sees.
@@ -104,6 +107,8 @@ void FaultReporter::finish() {
       continue;
     Report->setLinkage(GlobalValue::InternalLinkage);
     Report->addFnAttr(Attribute::Cold);
+    // Or the exit after each call would be dropped.
+    Report->removeFnAttr(Attribute::NoReturn);
     for (Argument &Parameter : Report->args())
       Parameter.removeAttr(Attribute::NoUndef);
   }

@@ -3,6 +3,7 @@
 #include "smemguard/Analysis/Proof/Context.h"
 #include "smemguard/Support/Target.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -64,7 +65,8 @@ void ProofContext::gatherRegisters() {
                          : Exact[Axis];
     uint64_t Grid = Axis ? 65535 : INT32_MAX;
     Value *BlockDim = Read(Ids[1], Exact.empty() ? 1 : Block, Block);
-    Extents[Read(Ids[0], 0, Block - 1)] = BlockDim;
+    ThreadIndex[Axis] = Read(Ids[0], 0, Block - 1);
+Extents[ThreadIndex[Axis]] = BlockDim;
     Uniform[BlockDim] = false;
     Uniform[Read(Ids[2], 0, Grid - 1)] = true;
     Uniform[Read(Ids[3], 1, Grid)] = false;
@@ -178,8 +180,10 @@ ProofContext::ProofContext(Function &F, DominatorTree &DT, LoopInfo &LI)
         Link = Links.size() - 1;
       }
     Nearest[Block] = Link;
-    for (Instruction &I : *Block)
+    for (Instruction &I : *Block) {
+      Positions.try_emplace(&I, Positions.size() + 1);
       findUniform(I);
+    }
   }
 }
 
@@ -231,4 +235,22 @@ std::optional<Recurrence> ProofContext::recurrence(Value *V) const {
            isInvariant(Step, *R.L))
     R.Step = Step;
   return R;
+}
+
+std::string ProofContext::describe(const Value &V, unsigned Depth) {
+  if (auto *C = dyn_cast<ConstantInt>(&V))
+    return toString(C->getValue(), 10, /*Signed=*/true);
+  if (auto *Arg = dyn_cast<Argument>(&V))
+    return "arg" + utostr(Arg->getArgNo());
+  auto *I = dyn_cast<Instruction>(&V);
+  if (!I || !Depth)
+    return "...";
+  auto *Call = dyn_cast<IntrinsicInst>(I);
+  StringRef Name = Call ? Intrinsic::getBaseName(Call->getIntrinsicID()) : I->getOpcodeName();
+  if (Name.consume_front("llvm.nvvm.read.ptx.sreg."))
+    return ("%" + Name).str();
+  Name.consume_front("llvm.");
+  auto Operands = map_range(Call ? Call->args() : I->operands(),
+                            [&](const Value *Operand) { return describe(*Operand, Depth - 1); });
+  return (Name + "(" + join(to_vector(Operands), ", ") + ")").str();
 }

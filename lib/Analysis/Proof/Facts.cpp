@@ -296,7 +296,10 @@ const Prover::Facts &Prover::factsOf(AtomId Id) {
       Out.push_back({A.B - 1 - X});
     if (Terms.range(A.A).Low >= 0)
       Out.push_back({A.A - X, /*Loose=*/A.K == Atom::Quotient});
-    Out.append({{Zero}, {-Zero}});
+    Fact Identity{Zero, false, (Q + R).atoms()};
+    Out.push_back(Identity);
+    Identity.P = -Zero;
+    Out.push_back(Identity);
     // The quotient of the bound is a bound, whatever the divisor.
     if (A.K == Atom::Quotient && !A.Uniform && !A.B.asConstant() &&
         Terms.isUniform(A.B))

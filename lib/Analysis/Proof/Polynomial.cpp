@@ -2,6 +2,7 @@
 
 #include "smemguard/Analysis/Proof/Polynomial.h"
 #include "llvm/Support/MathExtras.h"
+#include <numeric>
 
 using namespace llvm;
 using namespace smemguard;
@@ -57,6 +58,15 @@ std::optional<Polynomial> Polynomial::dividedBy(int64_t Divisor) const {
     T.Coefficient /= Divisor;
   }
   return P;
+}
+
+Polynomial Polynomial::primitive() const {
+  Polynomial Varying = variablePart();
+  uint64_t Factor = 0;
+  for (const Term &T : Varying.Terms)
+    Factor = std::gcd(Factor, AbsoluteValue(T.Coefficient));
+  std::optional<Polynomial> Smaller = int64_t(Factor) > 1 ? Varying.dividedBy(Factor) : std::nullopt;
+  return Smaller ? *Smaller + divideFloorSigned(constantTerm(), int64_t(Factor)) : *this;
 }
 
 Polynomial Polynomial::reduced(unsigned Bits) const {

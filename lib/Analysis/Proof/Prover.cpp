@@ -22,6 +22,7 @@ private:
   void explore(const Polynomial &P, bool Loose, unsigned Depth);
   void apply(const Fact &F, const Polynomial &P, AtomId X, bool Loose,
              unsigned Depth);
+  Fact best();
   void record(const Polynomial &P, bool Loose);
   std::optional<Polynomial> unwrapped(AtomId X);
 Interval rangeHere(AtomId X) const;
@@ -45,15 +46,7 @@ Interval Prover::Search::rangeHere(AtomId X) const {
 }
 
 Interval Prover::Search::rangeHere(const Polynomial &P) const {
-  Interval Sum = P.isValid() ? Interval::exactly(0) : Interval{};
-  for (const Polynomial::Term &T : P.terms()) {
-    Interval Product = Interval::exactly(T.Coefficient);
-    for (AtomId A : T.Atoms)
-      if (A)
-        Product = Product * rangeHere(A);
-    Sum = Sum + Product;
-  }
-  return Sum;
+  return Symbols::range(P, [&](AtomId A) { return rangeHere(A); });
 }
 
 /// What \p X is made of, if its arithmetic may wrap elsewhere but does not here.
@@ -89,10 +82,12 @@ void Prover::Search::record(const Polynomial &P, bool Loose) {
 void Prover::Search::apply(const Fact &F, const Polynomial &P, AtomId X,
                            bool Loose, unsigned Depth) {
   auto [InFact, FactRest] = F.P.split(X);
-  if (InFact.terms().empty() || is_contained(Used, &F))
+  if (InFact.terms().empty() || count(Used, &F) == 2)
     return;
   auto [InGoal, GoalRest] = P.split(X);
   auto Explore = [&](const Polynomial &Next, bool AlsoLoose = false) {
+    if (any_of(Next.atoms(), [&](AtomId A) { return is_contained(F.Cancels, A); }))
+      return;
     Used.push_back(&F);
     explore(Next, Loose || F.Loose || AlsoLoose, Depth + 1);
     Used.pop_back();
@@ -136,7 +131,7 @@ void Prover::Search::explore(const Polynomial &P, bool Loose, unsigned Depth) {
   }
   SmallVector<AtomId, 8> Atoms = P.atoms();
   sort(Atoms, [&](AtomId A, AtomId B) {
-    return std::pair(!Terms[A].Uniform, A) > std::pair(!Terms[B].Uniform, B);
+    return std::tuple(!Terms[A].Uniform, Terms[A].Position, A) > std::tuple(!Terms[B].Uniform, Terms[B].Position, B);
   });
   bool Uniform = Atoms.empty() || Terms[Atoms.front()].Uniform;
   if (Uniform)
@@ -170,6 +165,36 @@ void Prover::Search::explore(const Polynomial &P, bool Loose, unsigned Depth) {
     explore(Rest + int64_t(Term.Low), true, Depth + 1);
 }
 
+/// Any of the bounds will do, so the best is their maximum. But each costs code,
+/// and most are good only for launches that nobody makes.
+Fact Prover::Search::best() {
+  struct Launch {
+    int64_t Columns, Rows, Sizes;
+  };
+  static constexpr Launch Typical[] = {
+      {256, 1, 1024}, {128, 1, 64}, {16, 16, 4}, {32, 8, 48}, {512, 1, 8}};
+  const ProofContext &Ctx = Owner.Ctx;
+  auto Score = [&](const Fact &F, Launch L) {
+    Interval Value = Terms.evaluate(F.P, [&](const Atom &A) {
+      int64_t N = A.V == Ctx.extentOf(Ctx.threadIndex(0))   ? L.Columns
+                  : A.V == Ctx.extentOf(Ctx.threadIndex(1)) ? L.Rows
+                  : A.V == Ctx.dynamicSize() ? 1 << 15 : L.Sizes;
+      return Interval::exactly(std::clamp<Interval::Number>(N, A.Range.Low, A.Range.High));
+    });
+    return std::pair(Value.Low, -int(F.P.terms().size()));
+  };
+  Fact Best = Found.front();
+  if (Found.size() == 1)
+    return Best;
+  Best = *max_element(Found, [&](auto &A, auto &B) { return Score(A, Typical[0]) < Score(B, Typical[0]); });
+  for (Launch L : drop_begin(Typical)) {
+    const Fact &Here = *max_element(Found, [&](auto &A, auto &B) { return Score(A, L) < Score(B, L); });
+    if (Score(Here, L).first > Score(Best, L).first)
+      Best.P = Terms.maximum(Best.P, Here.P);
+  }
+  return Best;
+}
+
 std::optional<Fact> Prover::Search::run(const Polynomial &Goal) {
   SaveAndRestore Nested(Owner.Nesting, Owner.Nesting + 1);
   explore(Goal, false, Owner.Nesting > MaxNesting ? MaxDepth : 0);
@@ -177,7 +202,6 @@ std::optional<Fact> Prover::Search::run(const Polynomial &Goal) {
     return Fact{0};
   if (Found.empty())
     return std::nullopt;
-  // Any of them will do, so the best is their maximum; but each costs code.
   auto Avoid = [&](auto IsWorse) {
     if (!all_of(Found, IsWorse))
       erase_if(Found, IsWorse);
@@ -187,10 +211,7 @@ std::optional<Fact> Prover::Search::run(const Polynomial &Goal) {
   Avoid([&](const Fact &F) {
     return any_of(F.P.atoms(), [&](AtomId A) { return Terms[A].ByBlock; });
   });
-  Fact Best = Found.front();
-  for (const Fact &Next : ArrayRef(Found).take_front(3).drop_front())
-    Best.P = Terms.maximum(Best.P, Next.P);
-  return Best;
+  return best();
 }
 
 std::optional<Fact> Prover::conditionFor(const Polynomial &Goal, Point P) {
@@ -213,4 +234,19 @@ std::optional<Fact> Prover::upperBound(const Polynomial &Of, Point P) {
   if (Bound)
     Bound->P = -Bound->P;
   return Bound;
+}
+
+std::vector<Polynomial> Prover::assumeAll(std::vector<Polynomial> Conditions) {
+  for (size_t I = Conditions.size(); I--;) {
+    Given.clear();
+    for (auto [J, Other] : enumerate(Conditions))
+      if (I != J)
+        Given.push_back({Other});
+    if (holds(Conditions[I], {}))
+      Conditions.erase(Conditions.begin() + I);
+  }
+  Given.clear();
+  for (const Polynomial &Condition : Conditions)
+    Given.push_back({Condition});
+  return Conditions;
 }

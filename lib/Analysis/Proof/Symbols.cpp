@@ -1,6 +1,7 @@
 //===- Symbols.cpp - Integers as polynomials ------------------------------===//
 
 #include "smemguard/Analysis/Proof/Symbols.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -13,7 +14,27 @@ static unsigned width(const Value *V) {
   return V->getType()->getIntegerBitWidth();
 }
 
-Interval Symbols::range(const Polynomial &P) const {
+/// The range of a derived atom, from those of its operands.
+static Interval apply(Atom::Kind K, Interval A, Interval B) {
+  using Number = Interval::Number;
+  if (K == Atom::Maximum)
+    return {std::max(A.Low, B.Low), std::max(A.High, B.High)};
+  if (K == Atom::Ones) {
+    auto Fill = [](Number N) { return NextPowerOf2(uint64_t(std::clamp<Number>(N, 0, INT32_MAX))) - 1; };
+    return {Fill(A.Low), Fill(A.High)};
+  }
+  B.Low = std::max<Number>(B.Low, 1);
+  B.High = std::max(B.High, B.Low);
+  auto Floor = [](Number X, Number Y) { return X / Y - (X % Y < 0); };
+  Interval Quotient;
+  if (A.isBounded())
+    Quotient = {Floor(A.Low, A.Low < 0 ? B.Low : B.High), Floor(A.High, A.High < 0 ? B.High : B.Low)};
+  if (K == Atom::Quotient)
+    return Quotient;
+  return A.Low == A.High && B.Low == B.High ? A + -(B * Quotient) : Interval{0, B.High - 1};
+}
+
+Interval Symbols::range(const Polynomial &P, function_ref<Interval(AtomId)> RangeOf) {
   if (!P.isValid())
     return {};
   Interval Sum = Interval::exactly(0);
@@ -21,10 +42,44 @@ Interval Symbols::range(const Polynomial &P) const {
     Interval Product = Interval::exactly(T.Coefficient);
     for (AtomId A : T.Atoms)
       if (A)
-        Product = Product * (*this)[A].Range;
+        Product = Product * RangeOf(A);
     Sum = Sum + Product;
   }
   return Sum;
+}
+
+Interval Symbols::evaluate(const Polynomial &P, function_ref<Interval(const Atom &)> OfValue) const {
+  return range(P, [&](AtomId Id) {
+    const Atom &A = (*this)[Id];
+    return A.V ? OfValue(A) : apply(A.K, evaluate(A.A, OfValue), evaluate(A.B, OfValue));
+  });
+}
+
+void Symbols::print(raw_ostream &OS, const Polynomial &P) const {
+  static constexpr StringLiteral Functions[] = {"", "", "div(", "mod(", "max(", "ones("};
+  if (P.terms().empty())
+    OS << 0;
+  for (const Polynomial::Term &T : reverse(P.terms())) {
+    if (&T != &P.terms().back())
+      OS << (T.Coefficient < 0 ? " - " : " + ");
+    else if (T.Coefficient < 0)
+      OS << '-';
+    ListSeparator Times("*");
+    if (uint64_t Size = AbsoluteValue(T.Coefficient); Size != 1 || !T.Atoms[0])
+      OS << Times << Size;
+    for (AtomId Id : make_filter_range(T.Atoms, [](AtomId A) { return A; })) {
+      const Atom &A = (*this)[Id];
+      OS << Times << Functions[A.K];
+      if (A.V) {
+        OS << ProofContext::describe(*A.V);
+        continue;
+      }
+      print(OS, A.A);
+      if (A.K != Atom::Ones)
+        print(OS << ", ", A.B);
+      OS << ')';
+    }
+  }
 }
 
 bool Symbols::isUniform(const Polynomial &P) const {
@@ -42,21 +97,27 @@ Polynomial Symbols::valueAtom(Value *V, Atom::Kind K) {
     return int64_t(Range.Low);
   auto [It, New] = ValueAtoms.try_emplace({V, K}, Atoms.size() + 1);
   if (New)
-    Atoms.push_back({K, V, {}, {}, Range, Ctx.isUniform(V), Ctx.dependsOnBlock(V)});
+    Atoms.push_back({K, V, {}, {}, Range, Ctx.isUniform(V), Ctx.dependsOnBlock(V), Ctx.position(V)});
   return Polynomial::atom(It->second);
 }
 
 Polynomial Symbols::derivedAtom(Atom::Kind K, const Polynomial &A,
-                                const Polynomial &B, Interval Range) {
+                                const Polynomial &B) {
   if (!A.isValid() || !B.isValid())
     return A + B;
+  Interval Range = apply(K, range(A), range(B));
   if (Range.Low == Range.High && Range.fitsSigned(64))
     return int64_t(Range.Low);
   auto [It, New] = DerivedAtoms.try_emplace({K, A, B}, Atoms.size() + 1);
-  auto ByBlock = [&](AtomId X) { return (*this)[X].ByBlock; };
-  if (New)
-    Atoms.push_back({K, nullptr, A, B, Range, isUniform(A) && isUniform(B),
-                     any_of(A.atoms(), ByBlock) || any_of(B.atoms(), ByBlock)});
+  if (New) {
+    Atom Derived{K, nullptr, A, B, Range, isUniform(A) && isUniform(B)};
+    for (const Polynomial *Part : {&A, &B})
+      for (AtomId X : Part->atoms()) {
+        Derived.ByBlock |= (*this)[X].ByBlock;
+        Derived.Position = std::max(Derived.Position, (*this)[X].Position);
+      }
+    Atoms.push_back(Derived);
+  }
   return Polynomial::atom(It->second);
 }
 
@@ -64,37 +125,24 @@ Polynomial Symbols::quotient(const Polynomial &A, const Polynomial &B) {
   if (std::optional<int64_t> By = B.asConstant())
     if (std::optional<Polynomial> Whole = A.variablePart().dividedBy(*By))
       return *Whole + divideFloorSigned(A.constantTerm(), *By);
-  Interval N = range(A), D = range(B);
-  if (!N.isBounded())
-    return derivedAtom(Atom::Quotient, A, B, {});
-  D.Low = std::max<Interval::Number>(D.Low, 1);
-  D.High = std::max(D.High, D.Low);
-  auto Floor = [](Interval::Number X, Interval::Number Y) {
-    return X / Y - (X % Y < 0);
-  };
-  return derivedAtom(Atom::Quotient, A, B,
-                     {Floor(N.Low, N.Low < 0 ? D.Low : D.High),
-                      Floor(N.High, N.High < 0 ? D.High : D.Low)});
+  return derivedAtom(Atom::Quotient, A, B);
 }
 
 Polynomial Symbols::remainder(const Polynomial &A, const Polynomial &B) {
   if (std::optional<int64_t> Whole = quotient(A, B).asConstant())
     return A - B * *Whole;
-  return derivedAtom(Atom::Remainder, A, B, {0, range(B).High - 1});
+  return derivedAtom(Atom::Remainder, A, B);
 }
 
 Polynomial Symbols::maximum(const Polynomial &A, const Polynomial &B) {
-  Interval Gap = range(A - B), L = range(A), R = range(B);
+  Interval Gap = range(A - B);
   if (Gap.Low >= 0 || Gap.High <= 0)
     return Gap.Low >= 0 ? A : B;
-  return derivedAtom(Atom::Maximum, std::min(A, B), std::max(A, B),
-                     {std::max(L.Low, R.Low), std::max(L.High, R.High)});
+  return derivedAtom(Atom::Maximum, std::min(A, B), std::max(A, B));
 }
 
 Polynomial Symbols::ones(const Polynomial &A) {
-  auto Fill = [](Interval::Number N) { return NextPowerOf2(uint64_t(N)) - 1; };
-  return derivedAtom(Atom::Ones, A, 0,
-                     {Fill(range(A).Low), Fill(range(A).High)});
+  return derivedAtom(Atom::Ones, A, 0);
 }
 
 Polynomial Symbols::exact(Value *V) {

@@ -1,6 +1,7 @@
 //===- EntryTest.cpp - The code of a kernel's entry test ------------------===//
 
 #include "Plan.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -135,4 +136,36 @@ Value *EntryTest::emit(Instruction &Before) const {
   for (const Polynomial &Condition : Conditions)
     Parts.push_back(E.isNotNegative(Condition));
   return Parts.empty() ? E.B.getTrue() : E.B.CreateAnd(Parts);
+}
+
+std::string EntryTest::describe() const {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  ListSeparator And(" and ");
+  for (const auto &[V, Range] : Proof->assumptions())
+    OS << And << Range.getSignedMin() << " <= " << ProofContext::describe(*V)
+       << " <= " << Range.getSignedMax();
+  for (const Polynomial &Condition : Conditions) {
+    Proof->symbols().print(OS << And, Condition);
+    OS << " >= 0";
+  }
+  return Text;
+}
+
+bool EntryTest::admits(unsigned Threads, const ProofContext &Ctx) const {
+  if (!Ctx.threadIndex(2)->use_empty())
+    return true;
+  Value *X = Ctx.extentOf(Ctx.threadIndex(0)), *Y = Ctx.extentOf(Ctx.threadIndex(1));
+  unsigned MostRows = Ctx.threadIndex(1)->use_empty() ? 1 : Threads;
+  return any_of(seq_inclusive(1U, MostRows), [&](unsigned Rows) {
+    unsigned Columns = divideCeil(Threads, Rows);
+    auto Shape = [&](const Atom &A) {
+      return A.V == X ? Interval::exactly(Columns) : A.V == Y ? Interval::exactly(Rows) : A.Range;
+    };
+    return Proof->ranges().of(X).getSignedMax().uge(Columns) &&
+           Proof->ranges().of(Y).getSignedMax().uge(Rows) &&
+           all_of(Conditions, [&](const Polynomial &Condition) {
+             return Proof->symbols().evaluate(Condition, Shape).High >= 0;
+           });
+  });
 }

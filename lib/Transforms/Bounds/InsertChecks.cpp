@@ -17,6 +17,7 @@
 #include "Expose.h"
 #include "Markers.h"
 #include "Plan.h"
+#include "Registers.h"
 #include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/Steps.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -81,16 +82,17 @@ static void duplicateBody(Function &F, const EntryTest &Test, LoopInfo &LI,
   remapInstructionsInBlocks(Copies, Map);
 
   // The copy is for faulty launches, so it had better be small than fast.
+  // But an array on the stack gets into registers only if both are unrolled.
+  StringRef Kind = isa<AllocaInst>(Entry.front()) ? "llvm.loop.unroll.runtime." : "llvm.loop.unroll.";
   MDNode *NoUnrolling = MDNode::get(
-      F.getContext(),
-      MDString::get(F.getContext(), "llvm.loop.unroll.runtime.disable"));
+      F.getContext(), MDString::get(F.getContext(), (Kind + "disable").str()));
   for (Loop *L : LI.getLoopsInPreorder())
     if (BasicBlock *Latch = L->getLoopLatch())
       cast<BasicBlock>(Map[Latch])
           ->getTerminator()
           ->setMetadata(LLVMContext::MD_loop,
                         makePostTransformationMetadata(
-                            F.getContext(), L->getLoopID(), {}, NoUnrolling));
+                            F.getContext(), L->getLoopID(), Kind, NoUnrolling));
 
   Instruction *Jump = Entry.getTerminator();
   IRBuilder<>(Jump).CreateCondBr(
@@ -114,7 +116,7 @@ static void duplicateBody(Function &F, const EntryTest &Test, LoopInfo &LI,
 
 static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
                           Coverage &Covered, const SharedVariables &Vars,
-                          FaultReporter &Reporter, const Options &Opts) {
+                          const Origins &Where, FaultReporter &Reporter, const Options &Opts) {
   DominatorTree DT(F);
   LoopInfo LI(DT);
   ProofContext Ctx(F, DT, LI);
@@ -122,13 +124,18 @@ static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
       planChecks(Sites, Vars, Ctx, LI,
                  !F.hasOptNone() && !F.hasOptSize() && canDuplicateBody(F) &&
                      F.getInstructionCount() <= MaxDuplicatedInstructions);
-  OptimizationRemarkEmitter Remarks(&F, nullptr);
-  for (const Site &S : Sites)
+OptimizationRemarkEmitter Remarks(&F, nullptr); for (const Site &S : Sites)
     remark(S, Vars, Covered, Remarks);
 
   std::vector<Group> Groups =
       groupSites(Sites, Verdict::InPlace, DT, Opts.Recover);
+  if (Test || !Groups.empty())
+    limitRegisters(Ctx, Where, Test ? &*Test : nullptr);
   if (Test) {
+    Remarks.emit([&] {
+      return OptimizationRemarkAnalysis("smemguard", "EntryTest", &F)
+             << "the entry test is " << Test->describe();
+    });
     std::vector<Group> All =
         groupSites(Sites, Verdict::AtEntry, DT, Opts.Recover);
     duplicateBody(F, *Test, LI, All);
@@ -183,7 +190,7 @@ bool smemguard::insertChecks(Module &M, ModuleAnalysisManager &AM,
   SmallPtrSet<Function *, 16> Impure;
   for (auto &[F, Sites, Covered] : Work) {
     if (!Sites.empty())
-      checkFunction(*F, Sites, Covered, Vars, Reporter, Opts);
+      checkFunction(*F, Sites, Covered, Vars, Shadow.origins(), Reporter, Opts);
     if (any_of(Sites, [](Site &S) { return S.verdict() != Verdict::Proved; }))
       forgetPurity(*F, Impure);
     recordCoverage(*F, Covered);

@@ -12,8 +12,10 @@
 #include "smemguard/Support/Target.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace smemguard;
 
 /// No size is taken to be larger than shared memory, and no factor so large
@@ -194,13 +196,17 @@ void Planner::assumeSmall(Value *V, unsigned Bits, Assumptions &Out,
                 Terms[Parts.atoms().front()].V == V;
   auto *I = dyn_cast<Instruction>(V);
   unsigned Width = V->getType()->getIntegerBitWidth();
-  if (Ctx.isUniform(V) && !Ctx.dependsOnBlock(V) && (IsAtom || Positive) &&
-      Width > Bits + 1) {
+  // Of a quotient or maximum it is better to know the operands.
+  bool IsOpaque = IsAtom && !(I && (I->isIntDivRem() || match(I, m_SMax(m_Value(), m_Value()))));
+  if (Ctx.isUniform(V) && (IsOpaque || Positive)) {
+    if (Ctx.dependsOnBlock(V) || Width <= Bits + 1)
+      return;
     ConstantRange Small(APInt(Width, Positive), APInt(Width, (1 << Bits) + 1));
     if (!Small.contains(Plain->ranges().of(V))) {
       ConstantRange &Taken = Out.try_emplace(V, Small).first->second;
       Taken = Taken.intersectWith(Small);
     }
+    return;
   }
   if (!IsAtom)
     assumeSmall(Parts, Bits, Out);
@@ -299,13 +305,12 @@ SmallVector<Site *> Planner::derive(EntryTest &Test,
       continue;
     }
     for (const Fact &F : *Needed)
-      Keep(F.P);
+      Keep(F.P.primitive());
     Safe.push_back(S);
   }
 
   // What the other sites demand anyway may be enough for these.
-  for (const Polynomial &Condition : Kept)
-    P.assume(Condition);
+  Kept = P.assumeAll(Kept);
   Asked.clear();
   for (Site *S : Doubtful)
     if (auto Needed = conditions(P, *S); Needed && Needed->empty())
@@ -362,11 +367,10 @@ std::optional<EntryTest> Planner::proveAtEntry(const LoopInfo &LI) {
   }
 
   // A second body is not worth it for a few tests that each run once.
-  DenseSet<unsigned> Families;
+  DenseSet<std::pair<unsigned, BasicBlock *>> Tests;
   unsigned Saved = 0;
   for (Site *S : Safe)
-    if (!S->Family || Families.insert(S->Family).second ||
-        LI.getLoopFor(S->A.I->getParent()))
+    if (!S->Family || Tests.insert({S->Family, S->A.I->getParent()}).second)
       Saved += LI.getLoopFor(S->A.I->getParent()) ? 16 : 1;
   if (Saved <= Test.Conditions.size() + Test.Proof->assumptions().size() + 1)
     return std::nullopt;

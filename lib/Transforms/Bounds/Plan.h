@@ -20,6 +20,9 @@ struct EntryTest {
 
   /// Emits the test before \p Before, and returns whether it passes.
   llvm::Value *emit(llvm::Instruction &Before) const;
+  std::string describe() const;
+  /// Whether a block of this many threads may pass.
+  bool admits(unsigned Threads, const ProofContext &Ctx) const;
 };
 
 /// Gives every site its verdict and family. There is a test if and only if some

@@ -46,12 +46,16 @@ public:
   llvm::Function &function() const { return F; }
   llvm::ArrayRef<llvm::BasicBlock *> blocks() const { return Order; }
   llvm::Value *dynamicSize() const { return DynamicSize; }
+  llvm::Value *threadIndex(unsigned Axis) const { return ThreadIndex[Axis]; }
   /// For threadIdx.x, blockDim.x; and so on.
   llvm::Value *extentOf(const llvm::Value *Index) const {
     return Extents.lookup(Index);
   }
   /// What the hardware and the launch bounds allow a special register to be.
   std::optional<llvm::ConstantRange> registerRange(const llvm::Value *V) const;
+
+  /// Higher for an instruction that is defined later.
+  unsigned position(const llvm::Value *V) const { return Positions.lookup(V); }
 
   /// The nearest conditions that hold at \p P, nearest first.
   llvm::SmallVector<Condition, 8> conditionsAt(Point P) const;
@@ -66,6 +70,9 @@ public:
   /// For a uniform value, whether it differs from block to block.
   bool dependsOnBlock(const llvm::Value *V) const { return Uniform.lookup(V); }
 
+/// A uniform value, for people.
+  static std::string describe(const llvm::Value &V, unsigned Depth = 3);
+
 private:
   void gatherRegisters();
   void findUniform(llvm::Instruction &I);
@@ -74,10 +81,11 @@ private:
   llvm::LoopInfo &LI;
   std::vector<llvm::BasicBlock *> Order;
   llvm::SmallVector<llvm::Instruction *, 16> Registers;
-  llvm::Value *DynamicSize = nullptr;
+  llvm::Value *DynamicSize = nullptr, *ThreadIndex[3] = {};
   llvm::DenseMap<const llvm::Value *, llvm::Value *> Extents;
   llvm::DenseMap<const llvm::Value *, llvm::ConstantRange> RegisterRanges;
   llvm::DenseMap<const llvm::Value *, bool> Uniform;
+  llvm::DenseMap<const llvm::Value *, unsigned> Positions;
   /// Conditions form a tree; each links to the one that held before it.
   std::vector<std::pair<Condition, int>> Links;
   llvm::DenseMap<const llvm::BasicBlock *, int> Nearest;

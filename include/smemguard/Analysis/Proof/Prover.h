@@ -23,6 +23,8 @@ struct Fact {
   /// Whether the program is likely to stay well clear of the bound, so that a
   /// condition drawn from it may fail for a correct launch.
   bool Loose = false;
+  /// If set, the fact is worth using only where it rids a goal of all these.
+  llvm::SmallVector<AtomId, 2> Cancels;
 };
 
 class Prover {
@@ -40,8 +42,9 @@ public:
   /// \p P; zero if that always holds.
   std::optional<Fact> conditionFor(const Polynomial &Goal, Point P);
   bool holds(const Polynomial &Goal, Point P);
-  /// Takes a uniform polynomial to be not negative from now on.
-  void assume(const Polynomial &P) { Given.push_back({P}); }
+  /// Takes uniform polynomials to be not negative from now on. Returns those
+  /// that the others do not imply.
+  std::vector<Polynomial> assumeAll(std::vector<Polynomial> Conditions);
 
 private:
   class Search;

@@ -33,6 +33,8 @@ struct Atom {
   bool Uniform = false;
   /// Whether a uniform atom differs from block to block.
   bool ByBlock = false;
+  /// The position of the last value that it depends on.
+  unsigned Position = 0;
 };
 
 class Symbols {
@@ -41,8 +43,15 @@ public:
       : Ctx(Ctx), Numeric(Numeric) {}
 
   const Atom &operator[](AtomId Id) const { return Atoms[Id - 1]; }
-  Interval range(const Polynomial &P) const;
+  Interval range(const Polynomial &P) const {
+    return range(P, [&](AtomId A) { return (*this)[A].Range; });
+  }
+  static Interval range(const Polynomial &P, llvm::function_ref<Interval(AtomId)> RangeOf);
   bool isUniform(const Polynomial &P) const;
+
+  /// What \p P comes to if the atoms that are values are as \p OfValue says.
+  Interval evaluate(const Polynomial &P, llvm::function_ref<Interval(const Atom &)> OfValue) const;
+  void print(llvm::raw_ostream &OS, const Polynomial &P) const;
 
   /// Equal to \p V read as signed, wherever V is available.
   Polynomial exact(llvm::Value *V);
@@ -69,8 +78,7 @@ private:
   Form combine(llvm::Instruction &I, unsigned Opcode, llvm::Value *L,
                llvm::Value *R, Point Here);
   Polynomial valueAtom(llvm::Value *V, Atom::Kind K);
-  Polynomial derivedAtom(Atom::Kind K, const Polynomial &A, const Polynomial &B,
-                         Interval Range);
+  Polynomial derivedAtom(Atom::Kind K, const Polynomial &A, const Polynomial &B);
 
   const ProofContext &Ctx;
   const Ranges &Numeric;
