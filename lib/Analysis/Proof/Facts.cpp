@@ -152,9 +152,12 @@ void Prover::addLimitFact(const Recurrence &R, const Polynomial &X,
     Limit = Start + Terms.quotient(Limit - Start, Stride) * Stride;
   Out.push_back({Limit - X * Sign, Loose});
   // What starts as a power of two and doubles stays one.
-  if (Next == X * 2 && Sign > 0 && isPowerOf2_64(First.asConstant().value_or(0)) &&
-      Terms.isUniform(Limit) && Terms.range(Limit).fitsSigned(32))
-    Out.push_back({Terms.quotient(Terms.ones(Terms.maximum(Limit, 0)) + 1, 2) - X, Loose});
+  if (Next == X * 2 && Sign > 0 &&
+      isPowerOf2_64(First.asConstant().value_or(0)) && Terms.isUniform(Limit) &&
+      Terms.range(Limit).fitsSigned(32))
+    Out.push_back(
+        {Terms.quotient(Terms.ones(Terms.maximum(Limit, 0)) + 1, 2) - X,
+         Loose});
 }
 
 void Prover::addLoopFacts(const Recurrence &R, const Polynomial &X,
@@ -200,19 +203,19 @@ void Prover::addMaskFacts(Instruction &I, const Polynomial &X, Facts &Out) {
   Point Here{Ctx.isUniform(&I) ? nullptr : I.getParent()};
   bool IsAnd = I.getOpcode() == Instruction::And;
   SmallVector<Polynomial, 2> Natural;
-bool Tidied = false;
+  bool Tidied = false;
   for (unsigned N : {0, 1}) {
     Value *Own = I.getOperand(N);
     // The optimiser garbles bits of a mask that the other operand lacks.
     unsigned Bits = Numeric.bits(I.getOperand(1 - N)).countMaxActiveBits();
     Polynomial Parts = Terms.modular(Own);
-    Polynomial Plain = Parts.variablePart() + SignExtend64(Parts.constantTerm(), std::max(Bits, 1U));
+    Polynomial Plain = Parts.variablePart() +
+                       SignExtend64(Parts.constantTerm(), std::max(Bits, 1U));
     if (IsAnd && !Tidied && !(Plain == Parts) && !Parts.asConstant() &&
         Terms.range(Plain).Low >= 0) {
       Natural.push_back(Plain);
       Tidied = true;
-    }
-    else if (Numeric.at(Own, Here).isAllNonNegative()) {
+    } else if (Numeric.at(Own, Here).isAllNonNegative()) {
       Natural.push_back(Terms.exact(Own));
     }
   }
@@ -221,12 +224,14 @@ bool Tidied = false;
       Out.push_back({Operand - X});
   if (Natural.size() != 2 || !Here.Block)
     return;
-  std::optional<Fact> L = upperBound(Natural[0], Here), R = upperBound(Natural[1], Here);
+  std::optional<Fact> L = upperBound(Natural[0], Here),
+                      R = upperBound(Natural[1], Here);
   if (!L || !R)
     return;
   Polynomial Most = Terms.maximum(Terms.maximum(L->P, R->P), 0);
   if (Terms.range(Most).fitsSigned(32))
-    Out.push_back({Terms.ones(Most) - (IsAnd ? Natural[0] + Natural[1] - X : X), L->Loose && R->Loose});
+    Out.push_back({Terms.ones(Most) - (IsAnd ? Natural[0] + Natural[1] - X : X),
+                   L->Loose && R->Loose});
 }
 
 void Prover::addValueFacts(Value &V, const Polynomial &X, Facts &Out) {
@@ -300,11 +305,11 @@ const Prover::Facts &Prover::factsOf(AtomId Id) {
     Out.push_back(Identity);
     Identity.P = -Zero;
     Out.push_back(Identity);
-    // The quotient of the bound is a bound, whatever the divisor.
-    if (A.K == Atom::Quotient && !A.Uniform && !A.B.asConstant() &&
-        Terms.isUniform(A.B))
+    // The quotient of a bound is a bound, and keeps the rounding.
+    if (A.K == Atom::Quotient && !A.Uniform && Terms.isUniform(A.B))
       if (std::optional<Fact> Most = upperBound(A.A, {}))
-        Out.push_back({Terms.quotient(Most->P, A.B) - X, Most->Loose});
+        Out.insert(Out.begin(),
+                   {Terms.quotient(Most->P, A.B) - X, Most->Loose});
     break;
   }
   case Atom::Maximum:

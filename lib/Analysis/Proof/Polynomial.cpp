@@ -65,8 +65,12 @@ Polynomial Polynomial::primitive() const {
   uint64_t Factor = 0;
   for (const Term &T : Varying.Terms)
     Factor = std::gcd(Factor, AbsoluteValue(T.Coefficient));
-  std::optional<Polynomial> Smaller = int64_t(Factor) > 1 ? Varying.dividedBy(Factor) : std::nullopt;
-  return Smaller ? *Smaller + divideFloorSigned(constantTerm(), int64_t(Factor)) : *this;
+  return int64_t(Factor) > 1 ? floorDividedBy(Factor) : *this;
+}
+
+Polynomial Polynomial::floorDividedBy(int64_t Divisor) const {
+  return variablePart().dividedBy(Divisor).value_or(invalid()) +
+         divideFloorSigned(constantTerm(), Divisor);
 }
 
 Polynomial Polynomial::reduced(unsigned Bits) const {

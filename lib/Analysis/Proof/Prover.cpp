@@ -1,6 +1,9 @@
 //===- Prover.cpp - When is a polynomial not negative? --------------------===//
 
 #include "smemguard/Analysis/Proof/Prover.h"
+#include "smemguard/Support/Target.h"
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
@@ -25,7 +28,7 @@ private:
   Fact best();
   void record(const Polynomial &P, bool Loose);
   std::optional<Polynomial> unwrapped(AtomId X);
-Interval rangeHere(AtomId X) const;
+  Interval rangeHere(AtomId X) const;
   Interval rangeHere(const Polynomial &P) const;
 
   Prover &Owner;
@@ -49,7 +52,8 @@ Interval Prover::Search::rangeHere(const Polynomial &P) const {
   return Symbols::range(P, [&](AtomId A) { return rangeHere(A); });
 }
 
-/// What \p X is made of, if its arithmetic may wrap elsewhere but does not here.
+/// What \p X is made of, if its arithmetic may wrap elsewhere but does not
+/// here.
 std::optional<Polynomial> Prover::Search::unwrapped(AtomId X) {
   const Atom &A = Terms[X];
   if (!A.V || A.V->getType()->getIntegerBitWidth() > 32)
@@ -59,7 +63,8 @@ std::optional<Polynomial> Prover::Search::unwrapped(AtomId X) {
   if (New && !is_contained(Parts.atoms(), X)) {
     int64_t Count = int64_t(1) << A.V->getType()->getIntegerBitWidth();
     int64_t Least = A.K == Atom::Unsigned ? 0 : -Count / 2;
-    if (Owner.holds(Parts - Least, At) && Owner.holds(-Parts + (Least + Count - 1), At))
+    if (Owner.holds(Parts - Least, At) &&
+        Owner.holds(-Parts + (Least + Count - 1), At))
       It->second = Parts;
   }
   return It->second;
@@ -86,7 +91,8 @@ void Prover::Search::apply(const Fact &F, const Polynomial &P, AtomId X,
     return;
   auto [InGoal, GoalRest] = P.split(X);
   auto Explore = [&](const Polynomial &Next, bool AlsoLoose = false) {
-    if (any_of(Next.atoms(), [&](AtomId A) { return is_contained(F.Cancels, A); }))
+    if (any_of(Next.atoms(),
+               [&](AtomId A) { return is_contained(F.Cancels, A); }))
       return;
     Used.push_back(&F);
     explore(Next, Loose || F.Loose || AlsoLoose, Depth + 1);
@@ -131,7 +137,8 @@ void Prover::Search::explore(const Polynomial &P, bool Loose, unsigned Depth) {
   }
   SmallVector<AtomId, 8> Atoms = P.atoms();
   sort(Atoms, [&](AtomId A, AtomId B) {
-    return std::tuple(!Terms[A].Uniform, Terms[A].Position, A) > std::tuple(!Terms[B].Uniform, Terms[B].Position, B);
+    return std::tuple(!Terms[A].Uniform, Terms[A].Position, A) >
+           std::tuple(!Terms[B].Uniform, Terms[B].Position, B);
   });
   bool Uniform = Atoms.empty() || Terms[Atoms.front()].Uniform;
   if (Uniform)
@@ -154,7 +161,8 @@ void Prover::Search::explore(const Polynomial &P, bool Loose, unsigned Depth) {
     return;
 
   auto [Factor, Rest] = P.split(X);
-  if (std::optional<Polynomial> Same = Depth < MaxDepth ? unwrapped(X) : std::nullopt)
+  if (std::optional<Polynomial> Same =
+          Depth < MaxDepth ? unwrapped(X) : std::nullopt)
     explore(Factor * *Same + Rest, Loose, Depth + 1);
   Interval Slope = rangeHere(Factor), Range = rangeHere(X);
   bool IsLoose = Loose || (Slope.Low < 0 && Owner.hasLooseRange(X));
@@ -165,30 +173,64 @@ void Prover::Search::explore(const Polynomial &P, bool Loose, unsigned Depth) {
     explore(Rest + int64_t(Term.Low), true, Depth + 1);
 }
 
-/// Any of the bounds will do, so the best is their maximum. But each costs code,
-/// and most are good only for launches that nobody makes.
+namespace {
+struct Launch {
+  int64_t Columns, Rows;
+  /// The first argument, and how much each next one differs.
+  int64_t Size, Spread;
+};
+} // namespace
+
+static constexpr Launch Typical[] = {{256, 1, 1024, 8},
+                                     {128, 1, 96, -4},
+                                     {16, 16, 2, 0},
+                                     {32, 8, 8, 1},
+                                     {512, 1, 8, 0}};
+
+static ConstantInt *typicalValue(Value &V, Launch L, const ProofContext &Ctx,
+                                 unsigned Depth = 4) {
+  if (auto *I = dyn_cast<Instruction>(&V);
+      I && Depth && isa<BinaryOperator, CastInst, MinMaxIntrinsic>(I)) {
+    SmallVector<Constant *, 3> Operands;
+    for (Value *Operand : I->operand_values())
+      Operands.push_back(isa<Constant>(Operand)
+                             ? cast<Constant>(Operand)
+                             : typicalValue(*Operand, L, Ctx, Depth - 1));
+    if (auto *C = dyn_cast_or_null<ConstantInt>(
+            ConstantFoldInstOperands(I, Operands, I->getDataLayout())))
+      return C;
+  }
+  auto *Arg = dyn_cast<Argument>(&V);
+  int64_t N = &V == Ctx.extentOf(Ctx.threadIndex(0))   ? L.Columns
+              : &V == Ctx.extentOf(Ctx.threadIndex(1)) ? L.Rows
+              : &V == Ctx.dynamicSize()
+                  ? DefaultBlockBytes
+                  : L.Size + (Arg ? Arg->getArgNo() * L.Spread : 0);
+  return ConstantInt::get(
+      V.getContext(),
+      APInt(64, N).sextOrTrunc(V.getType()->getIntegerBitWidth()));
+}
+
+/// Any of the bounds will do, so the best is their maximum. But each costs
+/// code, and most are good only for launches that nobody makes.
 Fact Prover::Search::best() {
-  struct Launch {
-    int64_t Columns, Rows, Sizes;
-  };
-  static constexpr Launch Typical[] = {
-      {256, 1, 1024}, {128, 1, 64}, {16, 16, 4}, {32, 8, 48}, {512, 1, 8}};
-  const ProofContext &Ctx = Owner.Ctx;
   auto Score = [&](const Fact &F, Launch L) {
     Interval Value = Terms.evaluate(F.P, [&](const Atom &A) {
-      int64_t N = A.V == Ctx.extentOf(Ctx.threadIndex(0))   ? L.Columns
-                  : A.V == Ctx.extentOf(Ctx.threadIndex(1)) ? L.Rows
-                  : A.V == Ctx.dynamicSize() ? 1 << 15 : L.Sizes;
-      return Interval::exactly(std::clamp<Interval::Number>(N, A.Range.Low, A.Range.High));
+      int64_t N = typicalValue(*A.V, L, Owner.Ctx)->getSExtValue();
+      return Interval::exactly(
+          std::clamp<Interval::Number>(N, A.Range.Low, A.Range.High));
     });
     return std::pair(Value.Low, -int(F.P.terms().size()));
   };
   Fact Best = Found.front();
   if (Found.size() == 1)
     return Best;
-  Best = *max_element(Found, [&](auto &A, auto &B) { return Score(A, Typical[0]) < Score(B, Typical[0]); });
+  Best = *max_element(Found, [&](auto &A, auto &B) {
+    return Score(A, Typical[0]) < Score(B, Typical[0]);
+  });
   for (Launch L : drop_begin(Typical)) {
-    const Fact &Here = *max_element(Found, [&](auto &A, auto &B) { return Score(A, L) < Score(B, L); });
+    const Fact &Here = *max_element(
+        Found, [&](auto &A, auto &B) { return Score(A, L) < Score(B, L); });
     if (Score(Here, L).first > Score(Best, L).first)
       Best.P = Terms.maximum(Best.P, Here.P);
   }

@@ -2,8 +2,9 @@
 
 #include "smemguard/Analysis/Proof/Symbols.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/Constants.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include <numeric>
 
 using namespace llvm;
 using namespace smemguard;
@@ -20,7 +21,9 @@ static Interval apply(Atom::Kind K, Interval A, Interval B) {
   if (K == Atom::Maximum)
     return {std::max(A.Low, B.Low), std::max(A.High, B.High)};
   if (K == Atom::Ones) {
-    auto Fill = [](Number N) { return NextPowerOf2(uint64_t(std::clamp<Number>(N, 0, INT32_MAX))) - 1; };
+    auto Fill = [](Number N) {
+      return NextPowerOf2(uint64_t(std::clamp<Number>(N, 0, INT32_MAX))) - 1;
+    };
     return {Fill(A.Low), Fill(A.High)};
   }
   B.Low = std::max<Number>(B.Low, 1);
@@ -28,13 +31,16 @@ static Interval apply(Atom::Kind K, Interval A, Interval B) {
   auto Floor = [](Number X, Number Y) { return X / Y - (X % Y < 0); };
   Interval Quotient;
   if (A.isBounded())
-    Quotient = {Floor(A.Low, A.Low < 0 ? B.Low : B.High), Floor(A.High, A.High < 0 ? B.High : B.Low)};
+    Quotient = {Floor(A.Low, A.Low < 0 ? B.Low : B.High),
+                Floor(A.High, A.High < 0 ? B.High : B.Low)};
   if (K == Atom::Quotient)
     return Quotient;
-  return A.Low == A.High && B.Low == B.High ? A + -(B * Quotient) : Interval{0, B.High - 1};
+  return A.Low == A.High && B.Low == B.High ? A + -(B * Quotient)
+                                            : Interval{0, B.High - 1};
 }
 
-Interval Symbols::range(const Polynomial &P, function_ref<Interval(AtomId)> RangeOf) {
+Interval Symbols::range(const Polynomial &P,
+                        function_ref<Interval(AtomId)> RangeOf) {
   if (!P.isValid())
     return {};
   Interval Sum = Interval::exactly(0);
@@ -48,15 +54,18 @@ Interval Symbols::range(const Polynomial &P, function_ref<Interval(AtomId)> Rang
   return Sum;
 }
 
-Interval Symbols::evaluate(const Polynomial &P, function_ref<Interval(const Atom &)> OfValue) const {
+Interval Symbols::evaluate(const Polynomial &P,
+                           function_ref<Interval(const Atom &)> OfValue) const {
   return range(P, [&](AtomId Id) {
     const Atom &A = (*this)[Id];
-    return A.V ? OfValue(A) : apply(A.K, evaluate(A.A, OfValue), evaluate(A.B, OfValue));
+    return A.V ? OfValue(A)
+               : apply(A.K, evaluate(A.A, OfValue), evaluate(A.B, OfValue));
   });
 }
 
 void Symbols::print(raw_ostream &OS, const Polynomial &P) const {
-  static constexpr StringLiteral Functions[] = {"", "", "div(", "mod(", "max(", "ones("};
+  static constexpr StringLiteral Functions[] = {"",     "",     "div(",
+                                                "mod(", "max(", "ones("};
   if (P.terms().empty())
     OS << 0;
   for (const Polynomial::Term &T : reverse(P.terms())) {
@@ -97,7 +106,14 @@ Polynomial Symbols::valueAtom(Value *V, Atom::Kind K) {
     return int64_t(Range.Low);
   auto [It, New] = ValueAtoms.try_emplace({V, K}, Atoms.size() + 1);
   if (New)
-    Atoms.push_back({K, V, {}, {}, Range, Ctx.isUniform(V), Ctx.dependsOnBlock(V), Ctx.position(V)});
+    Atoms.push_back({K,
+                     V,
+                     {},
+                     {},
+                     Range,
+                     Ctx.isUniform(V),
+                     Ctx.dependsOnBlock(V),
+                     Ctx.position(V)});
   return Polynomial::atom(It->second);
 }
 
@@ -121,16 +137,31 @@ Polynomial Symbols::derivedAtom(Atom::Kind K, const Polynomial &A,
   return Polynomial::atom(It->second);
 }
 
+/// The greatest divisor of a constant \p B that A's variable part has too.
+static int64_t commonFactor(const Polynomial &A, const Polynomial &B) {
+  uint64_t Factor = B.asConstant().value_or(1);
+  for (const Polynomial::Term &T : A.terms())
+    if (T.Atoms[0])
+      Factor = std::gcd(Factor, AbsoluteValue(T.Coefficient));
+  return A.isValid() ? Factor : 1;
+}
+
 Polynomial Symbols::quotient(const Polynomial &A, const Polynomial &B) {
-  if (std::optional<int64_t> By = B.asConstant())
-    if (std::optional<Polynomial> Whole = A.variablePart().dividedBy(*By))
-      return *Whole + divideFloorSigned(A.constantTerm(), *By);
+  if (B == 1)
+    return A;
+  if (int64_t Factor = commonFactor(A, B); Factor > 1)
+    return quotient(A.floorDividedBy(Factor), B.floorDividedBy(Factor));
   return derivedAtom(Atom::Quotient, A, B);
 }
 
 Polynomial Symbols::remainder(const Polynomial &A, const Polynomial &B) {
-  if (std::optional<int64_t> Whole = quotient(A, B).asConstant())
-    return A - B * *Whole;
+  if (Polynomial Whole = quotient(A, B); Whole.asConstant() || B == 1)
+    return A - B * Whole;
+  if (int64_t Factor = commonFactor(A, B); Factor > 1) {
+    Polynomial Smaller = A.floorDividedBy(Factor);
+    return A +
+           (remainder(Smaller, B.floorDividedBy(Factor)) - Smaller) * Factor;
+  }
   return derivedAtom(Atom::Remainder, A, B);
 }
 
@@ -189,6 +220,9 @@ Symbols::Form Symbols::combine(Instruction &I, unsigned Opcode, Value *L,
 }
 
 std::optional<Symbols::Form> Symbols::takeApart(Instruction &I) {
+  if (auto *Pick = dyn_cast<MinMaxIntrinsic>(&I);
+      Pick && Ctx.isUniform(Pick) && Pick->getIntrinsicID() == Intrinsic::smax)
+    return Form{maximum(exact(Pick->getLHS()), exact(Pick->getRHS())), true};
   if (!isa<BinaryOperator, SExtInst, ZExtInst, TruncInst, FreezeInst, PHINode>(
           I) ||
       !I.getNumOperands() || width(I.getOperand(0)) > 64)
@@ -248,9 +282,10 @@ std::optional<Symbols::Form> Symbols::takeApart(Instruction &I) {
         (Mask | Numeric.bits(L).Zero).ashr(Low).isAllOnes())
       return Exactly(quotient(exact(L), int64_t(1) << Low) *
                      (int64_t(1) << Low));
-    Mask |= APInt::getLowBitsSet(Bits, Numeric.bits(L).countMinTrailingZeros());
-    if (Mask.isMask() && Mask.isIntN(std::min(Bits - 1, 62U)))
-      return Exactly(remainder(modular(L), Mask.getSExtValue() + 1));
+    if (Mask.isShiftedMask() && Mask.isIntN(std::min(Bits - 1, 62U)))
+      return Exactly(remainder(quotient(modular(L), int64_t(1) << Low),
+                               Mask.lshr(Low).getSExtValue() + 1) *
+                     (int64_t(1) << Low));
     return std::nullopt;
   }
   case Instruction::AShr:

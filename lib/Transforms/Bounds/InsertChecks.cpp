@@ -53,7 +53,8 @@ static void remark(const Site &S, const SharedVariables &Vars,
   if (!S.Elements)
     ++*Counts[Index];
   Remarks.emit([&] {
-    OptimizationRemark R("smemguard", Names[Index], S.A.I);
+    OptimizationRemark R("smemguard", Names[Index], S.location(),
+                         S.A.I->getParent());
     R << S.A.Name << " of ";
     ListSeparator Or(" or ");
     for (unsigned Id : S.From.Variables)
@@ -83,7 +84,8 @@ static void duplicateBody(Function &F, const EntryTest &Test, LoopInfo &LI,
 
   // The copy is for faulty launches, so it had better be small than fast.
   // But an array on the stack gets into registers only if both are unrolled.
-  StringRef Kind = isa<AllocaInst>(Entry.front()) ? "llvm.loop.unroll.runtime." : "llvm.loop.unroll.";
+  StringRef Kind = isa<AllocaInst>(Entry.front()) ? "llvm.loop.unroll.runtime."
+                                                  : "llvm.loop.unroll.";
   MDNode *NoUnrolling = MDNode::get(
       F.getContext(), MDString::get(F.getContext(), (Kind + "disable").str()));
   for (Loop *L : LI.getLoopsInPreorder())
@@ -116,7 +118,8 @@ static void duplicateBody(Function &F, const EntryTest &Test, LoopInfo &LI,
 
 static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
                           Coverage &Covered, const SharedVariables &Vars,
-                          const Origins &Where, FaultReporter &Reporter, const Options &Opts) {
+                          const Origins &Where, FaultReporter &Reporter,
+                          const Options &Opts) {
   DominatorTree DT(F);
   LoopInfo LI(DT);
   ProofContext Ctx(F, DT, LI);
@@ -124,7 +127,8 @@ static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
       planChecks(Sites, Vars, Ctx, LI,
                  !F.hasOptNone() && !F.hasOptSize() && canDuplicateBody(F) &&
                      F.getInstructionCount() <= MaxDuplicatedInstructions);
-OptimizationRemarkEmitter Remarks(&F, nullptr); for (const Site &S : Sites)
+  OptimizationRemarkEmitter Remarks(&F, nullptr);
+  for (const Site &S : Sites)
     remark(S, Vars, Covered, Remarks);
 
   std::vector<Group> Groups =

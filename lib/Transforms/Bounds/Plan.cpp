@@ -12,10 +12,9 @@
 #include "smemguard/Support/Target.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
+
 using namespace smemguard;
 
 /// No size is taken to be larger than shared memory, and no factor so large
@@ -177,8 +176,9 @@ void Planner::assumeSmall(const Polynomial &P, unsigned Bits,
       unsigned Limit = T.Atoms[1] ? FactorBits : Bits;
       if (A.V)
         assumeSmall(A.V, Limit, Out);
-      else if (A.K == Atom::Quotient)
-        assumeSmall(A.A, SizeBits, Out);
+      else if (A.K != Atom::Remainder)
+        for (const Polynomial *Part : {&A.A, &A.B})
+          assumeSmall(*Part, SizeBits, Out);
     }
 }
 
@@ -196,8 +196,8 @@ void Planner::assumeSmall(Value *V, unsigned Bits, Assumptions &Out,
                 Terms[Parts.atoms().front()].V == V;
   auto *I = dyn_cast<Instruction>(V);
   unsigned Width = V->getType()->getIntegerBitWidth();
-  // Of a quotient or maximum it is better to know the operands.
-  bool IsOpaque = IsAtom && !(I && (I->isIntDivRem() || match(I, m_SMax(m_Value(), m_Value()))));
+  // Of a quotient it is better to know the operands.
+  bool IsOpaque = IsAtom && !(I && I->isIntDivRem());
   if (Ctx.isUniform(V) && (IsOpaque || Positive)) {
     if (Ctx.dependsOnBlock(V) || Width <= Bits + 1)
       return;
@@ -275,12 +275,20 @@ SmallVector<Site *> Planner::derive(EntryTest &Test,
                                     ArrayRef<Site *> Candidates) {
   Prover &P = *Test.Proof;
   Symbols &Terms = P.symbols();
-  Polynomial Dynamic = Terms.exact(Ctx.dynamicSize());
+
   std::vector<Polynomial> &Kept = Test.Conditions;
   auto IsPlausible = [&](const Fact &F) {
-    auto [PerByte, Rest] = F.P.split(Dynamic.atoms().front());
-    return !F.Loose &&
-           Terms.range(PerByte * LargestBlockBytes + Rest).High >= 0;
+    // Hardly any block is narrower than a warp, or than 4 if it has rows.
+    auto Modest = [&](const Atom &A) {
+      if (A.V == Ctx.dynamicSize())
+        return Interval{0, LargestBlockBytes};
+      Interval Range = A.Range;
+      if (A.V == Ctx.extentOf(Ctx.threadIndex(0)))
+        Range.Low = std::clamp<Interval::Number>(
+            Ctx.threadIndex(1)->use_empty() ? 32 : 4, Range.Low, Range.High);
+      return Range;
+    };
+    return !F.Loose && Terms.evaluate(F.P, Modest).High >= 0;
   };
   auto Keep = [&](const Polynomial &New) {
     auto Implies = [&](const Polynomial &A, const Polynomial &B) {
@@ -322,20 +330,26 @@ SmallVector<Site *> Planner::derive(EntryTest &Test,
 /// where they narrow ranges too. Returns whether there were any.
 static bool absorb(const EntryTest &Test, Assumptions &Taken) {
   bool Any = false;
+  Symbols &Terms = Test.Proof->symbols();
   for (const Polynomial &C : Test.Conditions) {
-    if (C.atoms().size() != 1)
+    SmallSetVector<const Atom *, 2> Values;
+    Terms.evaluate(C,
+                   [&](const Atom &A) { return Values.insert(&A), A.Range; });
+    if (Values.size() != 1 || Values[0]->K != Atom::Signed ||
+        !Values[0]->Range.fitsSigned(32))
       continue;
-    const Atom &A = Test.Proof->symbols()[C.atoms().front()];
-    auto [Factor, Rest] = C.split(C.atoms().front());
-    int64_t K = Factor.asConstant().value_or(0);
-    if (A.K != Atom::Signed || K >= 0)
+    const Atom &A = *Values[0];
+    int64_t Least = A.Range.Low, Most = Least - 1;
+    for (int64_t Step = int64_t(1) << 31; Step; Step /= 2)
+      if (Terms
+              .evaluate(
+                  C, [&](const Atom &) { return Interval{Least, Most + Step}; })
+              .Low >= 0)
+        Most += Step;
+    if (Most < Least || Most >= A.Range.High)
       continue;
-    ConstantRange Now = Test.Proof->ranges().of(A.V);
-    int64_t Most = divideFloorSigned(Rest.constantTerm(), -K);
-    if (Most < A.Range.Low || Most >= A.Range.High)
-      continue;
-    ConstantRange New(Now.getSignedMin(),
-                      APInt(Now.getBitWidth(), Most + 1, true));
+    unsigned Width = A.V->getType()->getIntegerBitWidth();
+    ConstantRange New(APInt(Width, Least, true), APInt(Width, Most + 1, true));
     ConstantRange &Old = Taken.try_emplace(A.V, New).first->second;
     Old = Old.intersectWith(New, ConstantRange::Signed);
     Any = true;
@@ -357,13 +371,11 @@ std::optional<EntryTest> Planner::proveAtEntry(const LoopInfo &LI) {
   if (Safe.empty())
     return std::nullopt;
   // Again, without what was assumed in vain and with what was learnt.
-  if (Safe.size() != Open.size()) {
-    Assumptions Fewer = assumptionsFor(Safe);
-    bool Dropped = Fewer.size() != Taken.size();
-    if (absorb(Test, Fewer) || Dropped) {
-      Test = {newProver(std::move(Fewer))};
-      Safe = derive(Test, Open);
-    }
+  Assumptions Fewer = assumptionsFor(Safe);
+  bool Dropped = Fewer.size() != Taken.size();
+  if (absorb(Test, Fewer) || Dropped) {
+    Test = {newProver(std::move(Fewer))};
+    Safe = derive(Test, Open);
   }
 
   // A second body is not worth it for a few tests that each run once.

@@ -8,7 +8,9 @@
 //    that it can tell are out of range.
 //  - Accesses in the arms of a branch are pinned by opaque calls, or the arms
 //    would be merged into one access that belongs to no line.
-//  - Loads carry their line as metadata, which survives hoisting from a loop.
+//  - Accesses carry their line as the name of an alias scope that nothing
+//  refers
+//    to. Hoisting, merging and narrowing drop a debug location, but keep those.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +23,9 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Scalar/InferAlignment.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -31,7 +35,7 @@ using namespace smemguard;
 
 static constexpr StringLiteral PinName = "smemguard.pin";
 static constexpr StringLiteral LinkageKind = "smemguard.linkage";
-static constexpr StringLiteral LineKind = "smemguard.line";
+static constexpr StringLiteral LineDomain = "smemguard.lines";
 
 Function *smemguard::declareMarker(Module &M, StringRef Name,
                                    FunctionType *Ty) {
@@ -46,13 +50,51 @@ Function *smemguard::declareMarker(Module &M, StringRef Name,
 
 static unsigned lineOf(const Value *V) {
   auto *I = dyn_cast<Instruction>(V);
-  return I && !isa<PHINode>(I) && I->getDebugLoc() ? I->getDebugLoc().getLine() : 0;
+  return I && !isa<PHINode>(I) && I->getDebugLoc() ? I->getDebugLoc().getLine()
+                                                   : 0;
+}
+
+static void noteLine(Instruction &I) {
+  SourceLoc Loc = locate(I);
+  MDBuilder MD(I.getContext());
+  MDNode *Scope = MD.createAliasScope(
+      formatv("{0}:{1}:{2}", Loc.Line, Loc.Column, Loc.File).str(),
+      MD.createAliasScopeDomain(LineDomain));
+  I.setMetadata(LLVMContext::MD_alias_scope,
+                MDNode::concatenate(I.getMetadata(LLVMContext::MD_alias_scope),
+                                    MDNode::get(I.getContext(), Scope)));
+}
+
+/// The first of the lines that \p I stands for, unless its own is among them.
+static SourceLoc notedLine(const Instruction &I) {
+  SourceLoc First;
+  const MDNode *Scopes = I.getMetadata(LLVMContext::MD_alias_scope);
+  for (const MDOperand &Scope :
+       Scopes ? Scopes->operands() : ArrayRef<MDOperand>()) {
+    const MDNode &Node = *cast<MDNode>(Scope);
+    if (TupleReader(*AliasScopeNode(&Node).getDomain()).text() != LineDomain)
+      continue;
+    std::string Name = TupleReader(Node).text();
+    StringRef Rest = Name;
+    SourceLoc Loc;
+    for (unsigned *Field : {&Loc.Line, &Loc.Column}) {
+      Rest.consumeInteger(10, *Field);
+      Rest.consume_front(":");
+    }
+    Loc.File = Rest;
+    if (Loc.Line == lineOf(&I))
+      return {};
+    if (!First || Loc.Line < First.Line)
+      First = Loc;
+  }
+  return First;
 }
 
 /// The instruction that best stands for \p A, which has no line of its own.
 static const Instruction &standIn(const Access &A, const Origins &Where) {
   // Loads that were merged into one, of a phi of their addresses.
-  if (auto *Phi = dyn_cast_or_null<PHINode>(A.Address); Phi && A.I->getDebugLoc())
+  if (auto *Phi = dyn_cast_or_null<PHINode>(A.Address);
+      Phi && A.I->getDebugLoc())
     for (Value *In : Phi->incoming_values())
       if (lineOf(In) && Where.namesVariable(In))
         return *cast<Instruction>(In);
@@ -69,11 +111,9 @@ static const Instruction &standIn(const Access &A, const Origins &Where) {
 }
 
 SourceChain smemguard::originalPlace(const Access &A, const Origins &Where) {
-  if (lineOf(A.I))
-    return inliningChain(*A.I);
-  SourceChain Chain = inliningChain(standIn(A, Where));
-  if (const MDNode *Noted = A.I->getMetadata(LineKind))
-    Chain.front().Loc = TupleReader(*Noted).location();
+  SourceChain Chain = inliningChain(lineOf(A.I) ? *A.I : standIn(A, Where));
+  if (SourceLoc Noted = notedLine(*A.I))
+    Chain.front().Loc = Noted;
   if (!Chain.front().Loc)
     Chain.front().Loc = locate(*A.I);
   return Chain;
@@ -110,8 +150,7 @@ static void keepLines(Function &F, const Origins &Where,
 
   MapVector<BasicBlock *, SmallVector<Instruction *>> Arms;
   for (Instruction *I : Shared) {
-    if (isa<LoadInst>(I))
-      I->setMetadata(LineKind, (TupleWriter(F.getContext()) << locate(*I)).node());
+    noteLine(*I);
     BasicBlock *Block = I->getParent();
     DomTreeNode *Node = FAM.getResult<DominatorTreeAnalysis>(F).getNode(Block);
     if (!Node || !Node->getIDom())
@@ -126,9 +165,12 @@ static void keepLines(Function &F, const Origins &Where,
     BasicBlock *Fork = Entry.first;
     ArrayRef<Instruction *> Accesses = Entry.second;
     auto &Post = FAM.getResult<PostDominatorTreeAnalysis>(F);
-    bool TwoArms = none_of(successors(Fork), [&](BasicBlock *Next) { return Post.dominates(Next, Fork); });
-    bool OneLine = all_equal(map_range(Accesses, lineOf)) &&
-                   Accesses.front()->getParent() != Accesses.back()->getParent();
+    bool TwoArms = none_of(successors(Fork), [&](BasicBlock *Next) {
+      return Post.dominates(Next, Fork);
+    });
+    bool OneLine =
+        all_equal(map_range(Accesses, lineOf)) &&
+        Accesses.front()->getParent() != Accesses.back()->getParent();
     // With one arm, a store may still be merged with one before the branch.
     for (Instruction *I : Accesses)
       if (TwoArms ? !OneLine : isa<StoreInst>(I))

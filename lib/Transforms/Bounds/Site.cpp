@@ -5,9 +5,23 @@
 #include "Markers.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 
 using namespace llvm;
 using namespace smemguard;
+
+DebugLoc Site::location() const {
+  const DebugLoc &Own = A.I->getDebugLoc();
+  DISubprogram *Scope = A.I->getFunction()->getSubprogram();
+  const SourceLoc &Loc = Where.front().Loc;
+  if ((Own && Own.getLine() == Loc.Line) || !Scope)
+    return Own;
+  LLVMContext &Ctx = Scope->getContext();
+  return DILocation::get(
+      Ctx, Loc.Line, Loc.Column,
+      DILexicalBlockFile::get(
+          Ctx, Scope, DIFile::get(Ctx, Loc.File, Scope->getDirectory()), 0));
+}
 
 static SmallVector<Site, 2> sitesOf(Instruction &I) {
   SmallVector<Site, 2> Sites;
@@ -62,7 +76,8 @@ std::vector<Site> smemguard::collectSites(Function &F,
         auto Gap = [&](StringRef Reason) {
           Gaps.push_back({S.Where.front().Loc, Reason.str()});
           Remarks.emit([&] {
-            return OptimizationRemarkMissed("smemguard", "Unchecked", &I)
+            return OptimizationRemarkMissed("smemguard", "Unchecked",
+                                            S.location(), Block)
                    << S.A.Name << " is unchecked: " << Reason;
           });
         };

@@ -40,6 +40,8 @@ struct Site {
   unsigned Family = 0;
   int64_t Distance = 0;
 
+  /// The innermost place in Where, as remarks take it.
+  llvm::DebugLoc location() const;
   Verdict verdict() const { return std::max(Range, Alignment); }
   bool mayBeLost() const { return From.Flags & Origin::Lost; }
   /// What Offset must leave room for, if Bytes is null.

@@ -244,6 +244,7 @@ REGISTER(total_smem_size, addressOf(Slots - 1) + State.L.DynamicBytes)
 bool nvvm_isspacep_shared(uint64_t Address) { return Address < 1 << 24; }
 bool nvvm_isspacep_shared_cluster(uint64_t Address) { return Address < 1 << 24; }
 void nvvm_barrier_cta_sync_aligned_all(unsigned) {}
+void nvvm_exit() { abort(); }
 void store_if(unsigned Condition, unsigned Address, unsigned Value) {
   if (Condition)
     *reinterpret_cast<unsigned *>(uint64_t(Address + 4)) = Value;

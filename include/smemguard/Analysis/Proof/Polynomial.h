@@ -52,6 +52,8 @@ public:
   std::pair<Polynomial, Polynomial> split(AtomId X) const;
   /// If every coefficient is a multiple of \p Divisor.
   std::optional<Polynomial> dividedBy(int64_t Divisor) const;
+  /// For a \p Divisor that divides every coefficient but the constant.
+  Polynomial floorDividedBy(int64_t Divisor) const;
   /// Negative exactly where this is, with no common factor.
   Polynomial primitive() const;
   /// The same modulo 2^Bits, with the smallest coefficients.
