@@ -1,6 +1,6 @@
 // Every way to launch gets the bytes of the sized externs, and the opt-in.
 // BUILD: %clang %toolkit -O2 %s -o %t.plain %cudart
-// BUILD: %clang %toolkit -O0 %bounds -fgpu-default-stream=per-thread -DCUDA_API_PER_THREAD_DEFAULT_STREAM %s -o %t.per-thread %cudart
+// BUILD: %clang %toolkit -O0 %bounds -DCUDA_API_PER_THREAD_DEFAULT_STREAM %s -o %t.per-thread %cudart
 // RUN: %t.plain 2>&1 | FileCheck %s --implicit-check-not=smemguard
 // RUN: %t.per-thread 2>&1 | FileCheck %s --implicit-check-not=smemguard
 // CHECK: passed

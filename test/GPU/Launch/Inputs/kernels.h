@@ -57,7 +57,8 @@ struct Result {
   /// What the kernel stored, once \p Stream has run.
   unsigned take(cudaStream_t Stream = nullptr) {
     CUDA(cudaGetLastError());
-    CUDA(cudaStreamSynchronize(Stream));
+    // Clang's stubs use the legacy stream even when the API's default is per-thread.
+    CUDA(Stream ? cudaStreamSynchronize(Stream) : cudaDeviceSynchronize());
     unsigned Bytes = *Out;
     *Out = 0;
     return Bytes;
