@@ -58,7 +58,7 @@ PreservedAnalyses SmemGuardPass::run(Module &M, ModuleAnalysisManager &AM) {
     if (In(Stage::All, Stage::Verify, Stage::Early))
       verifyShared(M, Opts);
     if (In(Stage::All, Stage::Verify, Stage::Final))
-      verifyStaticSize(M, Opts);
+      verifyFinal(M, Opts);
     if (In(Stage::All, Stage::LowerExtern, Stage::Early))
       Did(mergeDynamicExterns(M, Opts));
     if (Bounds && In(Stage::All, Stage::Bounds, Stage::Early))

@@ -23,8 +23,8 @@ bool expandAddressTables(llvm::Module &M);
 /// Reports mistakes in declarations, accesses and launches. Changes no code.
 void verifyShared(llvm::Module &M, const Options &Opts);
 
-/// Refuses a kernel whose static variables, as they stand, ptxas would refuse.
-void verifyStaticSize(llvm::Module &M, const Options &Opts);
+/// Reports the errors that optimisation might have cured, such as static size.
+void verifyFinal(llvm::Module &M, const Options &Opts);
 
 /// Makes one symbol of the unsized externs that a kernel reaches, and applies
 /// -smemguard-sized-extern=static. Must precede optimisation.

@@ -66,20 +66,32 @@ static void checkVariable(Verifier &V, const SharedVariable &Var) {
          {{Loc, "make it writable, or move it to constant memory"}}});
 }
 
-static void checkInitializer(Verifier &V, const GlobalVariable &GV) {
+void smemguard::checkInitializer(const GlobalVariable &GV,
+                                 const SharedVariables &Vars,
+                                 Diagnostics &Diags) {
   if (!GV.hasInitializer() || GV.getName().starts_with("llvm.") ||
-      V.Vars.lookup(&GV))
+      Vars.lookup(&GV))
     return;
+  // Clang copies a local array's initial value from "__const.FUNCTION.NAME".
+  bool IsLocal = GV.getName().starts_with("__const.");
+  std::string Name =
+      IsLocal ? GV.getName().split('.').second.split('.').second.str()
+              : demangle(GV.getName());
   DenseSet<const Value *> Seen;
   forEachPart(*GV.getInitializer(), Seen, [&](const Constant &C) {
-    if (const SharedVariable *Var = V.Vars.lookup(&C))
-      V.Diags.report(
+    if (const SharedVariable *Var = Vars.lookup(&C))
+      Diags.report(
           {Check::AddressInInitializer,
            Var->Decl.Loc,
-           "'" + demangle(GV.getName()) +
+           "'" + Name +
                "' is initialised with the address of shared variable " +
                quoted(*Var) + ", which exists only while a block runs",
-           {{Var->Decl.Loc, "take the address inside the kernel"}}});
+           {{Var->Decl.Loc,
+             IsLocal
+                 ? "Clang keeps that initial value in global memory; assign "
+                   "the elements of '" +
+                       Name + "' one by one"
+                 : "take the address inside the kernel"}}});
   });
 }
 
@@ -133,8 +145,10 @@ void smemguard::checkLegality(Verifier &V) {
   for (const SharedVariable &Var : V.Vars)
     if (!Var.Placed)
       checkVariable(V, Var);
+  // The optimiser may yet remove the others; verifyFinal() sees if it did.
   for (const GlobalVariable &GV : V.M.globals())
-    checkInitializer(V, GV);
+    if (!GV.isDiscardableIfUnused())
+      checkInitializer(GV, V.Vars, V.Diags);
   for (const Function &F : V.M)
     checkBody(V, F);
 }

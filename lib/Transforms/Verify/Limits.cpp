@@ -3,7 +3,6 @@
 #include "Verifier.h"
 #include "smemguard/Analysis/StaticLayout.h"
 #include "smemguard/Support/Target.h"
-#include "smemguard/Transforms/Steps.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -58,11 +57,10 @@ static bool allFit(const SharedVariables &Vars) {
   return Most <= DefaultBlockBytes;
 }
 
-void smemguard::verifyStaticSize(Module &M, const Options &Opts) {
-  SharedVariables Vars(M);
+void smemguard::checkStaticSize(Module &M, const SharedVariables &Vars,
+                                Diagnostics &Diags) {
   if (allFit(Vars))
     return;
-  Diagnostics Diags(M, Opts);
   Reachability Calls(M, Vars);
   StaticLayouts Layouts(M, Vars, Calls);
   for (Function *Kernel : Calls.kernels()) {
@@ -70,7 +68,6 @@ void smemguard::verifyStaticSize(Module &M, const Options &Opts) {
     if (Layout.Bytes > architectureOf(*Kernel).StaticLimit)
       reportStaticSize(Diags, *Kernel, std::move(Layout));
   }
-  Diags.finish();
 }
 
 namespace {

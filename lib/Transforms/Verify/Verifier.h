@@ -55,6 +55,10 @@ private:
 
 /// What PTX cannot express.
 void checkLegality(Verifier &V);
+void checkInitializer(const llvm::GlobalVariable &GV,
+                      const SharedVariables &Vars, Diagnostics &Diags);
+void checkStaticSize(llvm::Module &M, const SharedVariables &Vars,
+                     Diagnostics &Diags);
 void checkExterns(Verifier &V);
 void checkNeverRead(Verifier &V);
 void checkAliasing(Verifier &V, const Root &R);

@@ -78,3 +78,16 @@ void smemguard::verifyShared(Module &M, const Options &Opts) {
   checkLaunchLimits(V);
   Diags.finish();
 }
+
+void smemguard::verifyFinal(Module &M, const Options &Opts) {
+  SharedVariables Vars(M);
+  if (Vars.empty())
+    return;
+  Diagnostics Diags(M, Opts);
+  for (const GlobalVariable &GV : M.globals())
+    if (GV.isDiscardableIfUnused())
+      checkInitializer(GV, Vars, Diags);
+  bool BackendCanGoOn = !Diags.hasErrors();
+  checkStaticSize(M, Vars, Diags);
+  Diags.finish(BackendCanGoOn);
+}
