@@ -17,6 +17,8 @@ class Kernel:
         self.rng, self.name = rng, name
         self.numbers = itertools.count()
         self.helpers = []
+        # Loops and guards alone, which is where the prover does the most.
+        self.regular = rng.random() < 0.5
         # What `return` takes here. A kernel must not drop what it has loaded.
         self.leaving = "void(out[TY * BX + TX] = sum)"
         self.sizes = [rng.choice([64, 100, 128, 256, 260, 512, 1024]) for _ in range(3)]
@@ -43,7 +45,12 @@ class Kernel:
         ] + [
             Pointer(f"VAR({name}, {DYNAMIC_SLOT}, dynamicBytes())", 0, dynamic, 16)
         ] * 2
-        self.body = self.block(self.builtins, self.arrays, rng.randint(1, 6), depth=0)
+        self.body = self.block(
+            self.builtins,
+            self.arrays,
+            rng.randint(1, 3 if self.regular else 6),
+            depth=0,
+        )
 
     def text(self):
         name = self.name
@@ -282,6 +289,9 @@ class Kernel:
             if left > 1:
                 simple += ["pointer"] * 7 + ["value", "value", "loaded", "barrier"]
             nested = ["loop"] * 7 + ["if"] * 3 + ["call", "call", "lambda"]
+            if self.regular:
+                simple = ["access"] * 5 + ["value"] * (left > 1)
+                nested = ["loop"] * 8 + ["if"] * 2
             kind = rng.choice(
                 simple + nested * (depth < 3 and rng.random() < 1 / (1 + depth))
             )
