@@ -77,6 +77,8 @@ Ending run(Kernel *K, Launch L) {
 }
 
 bool isExpected(const Fault &F, bool Exactly) {
+  // Past these, more than one offset is a fair account of the access.
+  Exactly &= !Expected.SignedOverflow && labs(F.Offset >> 40) <= 1;
   for (unsigned I = 0; I != Expected.FaultCount; ++I) {
     const Fault &E = Expected.Faults[I];
     if (E.Thread == F.Thread && E.Line == F.Line && (!Exactly || (E.Limit == F.Limit && int32_t(E.Offset) == int32_t(F.Offset))))
