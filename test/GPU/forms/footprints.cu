@@ -6,10 +6,13 @@
 // RUN: for level in %levels; do \
 // RUN:   %t.$level -1 2>&1 | FileCheck %s --check-prefix=FITS --implicit-check-not=smemguard || exit 1; \
 // RUN:   for form in 0 1 2 3 4 5 6 7 8 9 10 11; do \
-// RUN:     not %t.$level $form 2>&1 | FileCheck %s -DLINE=$(grep -n "// Form $form\.$" %s | cut -d: -f1) || exit 1; done; done
+// RUN:     where=footprints.cu:$(grep -n "// Form $form\.$" %s | cut -d: -f1):; \
+// RUN:     if [ $level = 0 -a $form -lt 2 ]; then where='touch('; fi; \
+// RUN:     not %t.$level $form 2>&1 | FileCheck %s -DWHERE=$where || exit 1; done; done
+// At -O0 the wmma functions are not inlined, and the report gives their kernel.
 // FITS: no error
 // CHECK: smemguard: out-of-bounds: {{.*}}'tile'
-// CHECK: footprints.cu:[[LINE]]{{[^0-9]}}
+// CHECK: [[WHERE]]
 
 #include <cstdio>
 #include <cstdlib>
