@@ -8,7 +8,7 @@ major=22
 packages=(
   ca-certificates ccache cmake g++ git make ninja-build python3
   clang-$major libclang-$major-dev libclang-rt-$major-dev clang-tools-$major
-  llvm-$major-dev llvm-$major-tools libzstd-dev zlib1g-dev "$@"
+  llvm-$major-dev llvm-$major-tools zlib1g-dev "$@"
 )
 
 if ! command -v dpkg-query >/dev/null; then

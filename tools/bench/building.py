@@ -112,6 +112,10 @@ class Builder:
                 and "-DPLANT" in (SOURCES / f"{workload}.cu").read_text()
             ):
                 wanted.add("planted")
+            # What is not made now would describe another build of the plugin.
+            for product in {"checked.bc", "planted"} - wanted:
+                for stale in self.args.folder.glob(f"{workload}/{product}*"):
+                    stale.unlink()
         return [product for product in self.commands if product in wanted]
 
     def build(self, workload: str, product: str) -> None:
