@@ -49,8 +49,10 @@ config.substitutions += [
     ("%cudart", f"-L{quote(str(cuda / 'lib64'))} -lcudart"),
     (
         "%cutlass",
-        f"-isystem {quote(config.cutlass_include)} "
-        "-D__CUDACC_VER_MAJOR__=13 -D__CUDACC_VER_MINOR__=0",
+        (
+            f"-isystem {quote(config.cutlass_include)} "
+            "-D__CUDACC_VER_MAJOR__=13 -D__CUDACC_VER_MINOR__=0"
+        ),
     ),
     ("%device", "--cuda-device-only"),
     ("%bounds", "-mllvm -smemguard-bounds"),

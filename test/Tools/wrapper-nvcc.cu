@@ -1,6 +1,8 @@
 // Code written for nvcc builds with the wrapper alone, and keeps a min or max of its own.
 // REQUIRES: cuda
-// RUN: smemguard-clang++ -Werror %s -o %t && %t | FileCheck %s
+// A ptxas on the PATH that lies outside any toolkit must not mislead it.
+// RUN: mkdir -p %t.bin && cp /bin/false %t.bin/ptxas
+// RUN: env PATH=%t.bin:$PATH smemguard-clang++ -Werror %s -o %t && %t | FileCheck %s
 
 #include <algorithm>
 #include <cstdio>
