@@ -46,8 +46,9 @@ private:
     // the second's phase only the clobbered bytes count.
     bool SamePhase = Open->First.Barriers == Open->Second.Barriers;
     auto Last = writeAt(T);
-bool Clobbered = Last != Writes.end() && Last->second.Var != &Var;
-Open->FirstRead |= &Var == Open->First.Var && (SamePhase || !FirstWroteElsewhere || Clobbered);
+    bool Clobbered = Last != Writes.end() && Last->second.Var != &Var;
+    Open->FirstRead |= &Var == Open->First.Var &&
+                       (SamePhase || !FirstWroteElsewhere || Clobbered);
     Open->SecondRead |= &Var == Open->Second.Var;
     if (Open->FirstRead && Open->SecondRead && !Found)
       Found = Open;
@@ -63,7 +64,8 @@ Open->FirstRead |= &Var == Open->First.Var && (SamePhase || !FirstWroteElsewhere
       Open.reset();
     if (!Offset)
       return;
-    Write Now{&Var, T.Bytes, T.BarriersPassed, userLocation(*T.What.I, T.Calls)};
+    Write Now{&Var, T.Bytes, T.BarriersPassed,
+              userLocation(*T.What.I, T.Calls)};
     if (Overwrites && T.What.Kind == AccessKind::Write &&
         !isView(Earlier->second, Now) && !Open) {
       Open = {Earlier->second, Now};
@@ -107,7 +109,7 @@ void smemguard::checkAliasing(Verifier &V, const Root &R) {
   Thread T = firstThread(R.Launches.empty() ? nullptr : R.Launches.front());
   T.Undecided = Arms::Likely;
   AliasWatcher Watcher;
-  V.Threads.run(R.F, T, Watcher, ThreadSteps);
+  V.Threads.run(R.F, T, Watcher, V.ThreadSteps);
   if (!Watcher.Found)
     return;
   const AliasWatcher::Clash &C = *Watcher.Found;

@@ -17,9 +17,10 @@
 using namespace llvm;
 using namespace smemguard;
 
-/// For all the threads of one kernel's launches, and for working out how many
-/// bytes a faulty block needs.
-static constexpr uint64_t KernelSteps = 80000, MeasuringSteps = 1000000;
+/// A kernel's launches get as many steps as this many threads may take.
+static constexpr uint64_t ThreadsPerKernel = 4;
+/// For working out how many bytes a faulty block needs.
+static constexpr uint64_t MeasuringSteps = 1000000;
 /// Spent on threads between two that behave alike, in case the index wraps.
 static constexpr uint64_t SpareSteps = 4000;
 /// The largest index that a grid can have in every dimension.
@@ -151,9 +152,10 @@ public:
   void check();
 
 private:
-  Outcome run(Judge &J, const Thread &T, uint64_t Steps = ThreadSteps);
+  Outcome run(Judge &J, const Thread &T);
   unsigned runBlock(Judge &J, Thread T);
-  void checkLaunch(const LaunchFact &Launch);
+  /// Returns whether it found nothing.
+  bool checkLaunch(const LaunchFact &Launch);
   void checkFarBlock(const LaunchFact *Launch);
   Extent measure(const BadAccess &Bad, const LaunchFact *Launch);
   void report(const Judge &J, const LaunchFact *Launch);
@@ -161,7 +163,8 @@ private:
   Verifier &V;
   const Root &R;
   /// What is left for launches, and for measuring.
-  uint64_t Budget = KernelSteps, MeasuringBudget = 2 * MeasuringSteps;
+  uint64_t Budget = ThreadsPerKernel * V.ThreadSteps,
+           MeasuringBudget = 2 * MeasuringSteps;
   DenseSet<const Access *> Reported;
 };
 
@@ -182,9 +185,9 @@ static void spend(uint64_t &Budget, const Outcome &Spent) {
   Budget -= std::min(Budget, Spent.Steps);
 }
 
-Outcome AccessChecker::run(Judge &J, const Thread &T, uint64_t Steps) {
+Outcome AccessChecker::run(Judge &J, const Thread &T) {
   J.By = T;
-  return V.Threads.run(R.F, T, J, Steps);
+  return V.Threads.run(R.F, T, J, V.ThreadSteps);
 }
 
 /// Indices are at their extremes in the corners of a block and on either side
@@ -197,7 +200,7 @@ unsigned AccessChecker::runBlock(Judge &J, Thread T) {
   auto RunThread = [&](uint64_t N) {
     if (Paths.count(N) || !Budget)
       return;
-    Outcome Ran = run(J, nthThread(T, N), std::min(Budget, ThreadSteps));
+    Outcome Ran = run(J, nthThread(T, N));
     spend(Budget, Ran);
     Taints |= Ran.Taints;
     Paths[N] = Ran.Path;
@@ -225,7 +228,7 @@ unsigned AccessChecker::runBlock(Judge &J, Thread T) {
   return Taints;
 }
 
-void AccessChecker::checkLaunch(const LaunchFact &Launch) {
+bool AccessChecker::checkLaunch(const LaunchFact &Launch) {
   Judge J(R, &Launch);
   Thread T = firstThread(&Launch);
   if (runBlock(J, T) & FromBlock) {
@@ -239,6 +242,7 @@ void AccessChecker::checkLaunch(const LaunchFact &Launch) {
     }
   }
   report(J, &Launch);
+  return J.Found.empty();
 }
 
 void AccessChecker::checkFarBlock(const LaunchFact *Launch) {
@@ -327,13 +331,11 @@ void AccessChecker::check() {
     if (!hasValidShape(*L) || Harmless.count(Sizes))
       continue;
     // Each launch gets a fair try, however much the ones before it took.
-    Budget = std::max(Budget, KernelSteps / 8);
-    uint64_t Measuring = MeasuringBudget;
-    checkLaunch(*L);
+    Budget = std::max(Budget, V.ThreadSteps / 2);
+    if (checkLaunch(*L))
+      Harmless.insert(Sizes);
     if (is_contained(L->Grid, std::nullopt))
       checkFarBlock(L);
-    if (Measuring == MeasuringBudget)
-      Harmless.insert(Sizes);
   }
 }
 

@@ -78,7 +78,8 @@ struct Demand {
 };
 } // namespace
 
-static Demand demandOf(const Verifier &V, const Root &R) {
+static Demand demandOf(const Verifier &V, const Root &R,
+                       function_ref<bool(const SharedVariable &)> Survives) {
   Demand D;
   for (const SharedVariable *Var : R.Reached.Variables) {
     if (Var->K == SharedVariable::Dynamic || Var->Placed)
@@ -89,7 +90,7 @@ static Demand demandOf(const Verifier &V, const Root &R) {
       D.SizedExterns = SaturatingAdd(D.SizedExterns, Var->Size);
       if (!D.LargestExtern || Var->Size > D.LargestExtern->Size)
         D.LargestExtern = Var;
-    } else if (Usage Uses = usageOf(*Var->Global); Uses.Read || Uses.Escapes) {
+    } else if (Survives(*Var)) {
       D.Static = SaturatingAdd(D.Static, Var->Size);
     }
   }
@@ -138,12 +139,19 @@ static void checkLaunch(Verifier &V, const Root &R, const LaunchFact &Launch,
 }
 
 void smemguard::checkLaunchLimits(Verifier &V) {
+  DenseMap<const SharedVariable *, Usage> Usages;
+  auto Survives = [&](const SharedVariable &Var) {
+    auto [It, New] = Usages.try_emplace(&Var);
+    if (New)
+      It->second = usageOf(*Var.Global);
+    return It->second.Read || It->second.Escapes;
+  };
   for (const Root &R : V.Roots) {
     auto GivesBytes = [](const LaunchFact *L) { return L->Bytes.value_or(0); };
     if (none_of(R.Launches, GivesBytes) &&
         R.variables(SharedVariable::SizedExtern).empty())
       continue;
-    Demand D = demandOf(V, R);
+    Demand D = demandOf(V, R, Survives);
     Architecture Arch = architectureOf(R.F);
     if (uint64_t Total = SaturatingAdd(D.Static, D.SizedExterns);
         D.LargestExtern && Total > Arch.OptInLimit) {

@@ -143,7 +143,7 @@ void smemguard::checkUnsharedArrays(Verifier &V) {
       T.ThreadIdx[0] = Index;
       T.Undecided = Arms::Likely;
       ArrayWatcher Watcher;
-      V.Threads.run(R.F, T, Watcher, ThreadSteps / 2);
+      V.Threads.run(R.F, T, Watcher, V.ThreadSteps / 2);
       for (const AllocaInst *Slot : Watcher.Misread)
         if (WithArray.contains(Slot->getFunction()))
           report(V, *Slot, Watcher.Arrays[Slot].BadRead, Facts);

@@ -47,6 +47,8 @@ struct Verifier {
   const Reachability Calls;
   Interpreter Threads;
   std::vector<Root> Roots;
+  /// The most instructions that one thread is followed for.
+  uint64_t ThreadSteps;
 
 private:
   void findRoots();
@@ -65,9 +67,6 @@ void checkAliasing(Verifier &V, const Root &R);
 void checkUnsharedArrays(Verifier &V);
 void checkAccesses(Verifier &V, const Root &R);
 void checkLaunchLimits(Verifier &V);
-
-/// The most steps that one thread is followed for.
-constexpr uint64_t ThreadSteps = 20000;
 
 /// The first thread of \p Launch, or of any launch if that is null.
 Thread firstThread(const LaunchFact *Launch);

@@ -8,6 +8,11 @@
 using namespace llvm;
 using namespace smemguard;
 
+/// Kernels share an allowance that grows as the compiler's own work does: a
+/// fixed part for the toolkit's headers, and a part for each instruction.
+static constexpr uint64_t UnitSteps = 120000, StepsPerInstruction = 3,
+                          MaxThreadSteps = 20000;
+
 SmallVector<const SharedVariable *, 2>
 Root::variables(SharedVariable::Kind K) const {
   return to_vector<2>(make_filter_range(
@@ -30,6 +35,12 @@ Verifier::Verifier(Module &M, const Options &Opts, Diagnostics &Diags)
   for (const VariableFact &Fact : Source.Shared)
     Declarations[Fact.Symbol].push_back(&Fact);
   findRoots();
+  uint64_t Sharers = count_if(
+      Roots, [](const Root &R) { return !R.Reached.Variables.empty(); });
+  ThreadSteps =
+      std::min(MaxThreadSteps,
+               (UnitSteps + StepsPerInstruction * M.getInstructionCount()) /
+                   std::max<uint64_t>(Sharers, 1));
 }
 
 /// Leaves out what lies wholly in system headers, where no finding would show.
