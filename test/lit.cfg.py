@@ -37,6 +37,10 @@ if os.path.exists(config.ptxas):
     config.environment["PATH"] += os.pathsep + str(cuda / "bin")
     if os.path.isdir(config.cutlass_include):
         config.available_features.add("cutlass")
+else:
+    # With no toolkit to go by, Clang would take it to be CUDA 7.
+    bare += " --cuda-path=/dev/null --cuda-feature=+ptx87"
+    bare += " -Xclang -target-sdk-version=12.8"
 
 # Longer names come first where one begins with another.
 config.substitutions += [
