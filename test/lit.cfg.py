@@ -39,7 +39,8 @@ if os.path.exists(config.ptxas):
         config.available_features.add("cutlass")
 else:
     # With no toolkit to go by, Clang would take it to be CUDA 7.
-    bare += " --cuda-path=/dev/null --cuda-feature=+ptx87"
+    bare += " --cuda-path=/dev/null --start-no-unused-arguments"
+    bare += " --cuda-feature=+ptx87 --end-no-unused-arguments"
     bare += " -Xclang -target-sdk-version=12.8"
 
 # Longer names come first where one begins with another.
