@@ -63,9 +63,8 @@ static void loadFrontend() {
   sys::path::remove_filename(Path);
   sys::path::append(Path, "SmemGuardFrontend.so");
   if (!dlopen(Path.c_str(), RTLD_LAZY))
-    stopCompiling(
-        Twine("SmemGuard.so needs SmemGuardFrontend.so beside it: ") +
-        dlerror());
+    stopCompiling(Twine("SmemGuard.so needs SmemGuardFrontend.so beside it: ") +
+                  dlerror());
 }
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {

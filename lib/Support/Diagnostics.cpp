@@ -78,5 +78,5 @@ void Diagnostics::report(const Finding &F) {
 void Diagnostics::finish(bool CanGoOn) {
   if (UncountedErrors || (Errors && !CanGoOn))
     stopCompiling("smemguard found " + Twine(Errors) +
-                          (Errors == 1 ? " error" : " errors"));
+                  (Errors == 1 ? " error" : " errors"));
 }

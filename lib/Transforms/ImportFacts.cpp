@@ -16,8 +16,8 @@ static void import(Module &M, StringRef Bytes) {
   std::optional<Facts> F = decodeFacts(Bytes);
   if (!F)
     stopCompiling(Twine(M.getModuleIdentifier()) +
-                          " was made with another version of SmemGuard; "
-                          "compile it again from its source");
+                  " was made with another version of SmemGuard; "
+                  "compile it again from its source");
   for (UnitFlag Flag : F->Flags)
     setFlag(M, Flag);
   for (StringRef File : F->UserFiles)

@@ -3,7 +3,8 @@
 
 extern __shared__ char pool[];
 
-template <class T> __device__ T *as(void *p) { return (T *)p; }
+template <class T>
+__device__ T *as(void *p) { return (T *)p; }
 
 __global__ void carved(double *out, int n) {
   out[0] = as<double>(pool + 8)[n];

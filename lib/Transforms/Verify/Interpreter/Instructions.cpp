@@ -66,16 +66,17 @@ static bool isAssignedOnce(const AllocaInst &Slot) {
 
 Datum Interpreter::Run::execute(Instruction &I) {
   if (auto *Slot = dyn_cast<AllocaInst>(&I))
-    return Memory.allocate(Slot, T.Undecided == Arms::Afresh && isAssignedOnce(*Slot));
+    return Memory.allocate(Slot, T.Undecided == Arms::Afresh &&
+                                     isAssignedOnce(*Slot));
   if (isa<GetElementPtrInst>(I))
     if (const SharedVariable *Place = Shared.Vars.lookup(&I))
       return startOf(*Place);
   if (auto *Extract = dyn_cast<ExtractValueInst>(&I)) {
     Value *Whole = Extract->getAggregateOperand();
-    SmallVector<Value *, 4> Path;
-    for (unsigned Index :
-         concat<const unsigned>(ArrayRef<unsigned>{0U}, Extract->indices()))
-      Path.push_back(ConstantInt::get(Type::getInt32Ty(I.getContext()), Index));
+    IntegerType *IndexType = Type::getInt32Ty(I.getContext());
+    SmallVector<Value *, 4> Path{ConstantInt::get(IndexType, 0)};
+    for (unsigned Index : Extract->indices())
+      Path.push_back(ConstantInt::get(IndexType, Index));
     Datum Field = valueOf(Whole);
     Field.Bits = KnownBits::makeConstant(
         APInt(64, DL.getIndexedOffsetInType(Whole->getType(), Path)));

@@ -15,7 +15,8 @@ bool Stack::Cell::overlaps(int64_t Start, uint64_t Size) const {
                         : uint64_t(Offset) - uint64_t(Start) < Size;
 }
 
-Datum Stack::allocate(const AllocaInst *Slot, bool AssignedOnce) { Objects.push_back({Slot, AssignedOnce});
+Datum Stack::allocate(const AllocaInst *Slot, bool AssignedOnce) {
+  Objects.push_back({Slot, AssignedOnce});
   return {KnownBits::makeConstant(APInt(64, 0)), nullptr,
           unsigned(Objects.size())};
 }
@@ -74,11 +75,15 @@ void Stack::write(const Datum &Pointer, uint64_t Bytes, ArrayRef<Cell> Cells) {
   else
     forget(Pointer);
   for (Cell C : Cells) {
-if (!O || !Start || O->Cells.size() == MaxCells) { lose(C.Value); continue; }
-C.Offset = int64_t(uint64_t(*Start) + C.Offset);
-if (!O->AssignedOnce && C.Value.isAddress()) C.Value.Taints |= Varying;
-O->Cells.push_back(C);
-}
+    if (!O || !Start || O->Cells.size() == MaxCells) {
+      lose(C.Value);
+      continue;
+    }
+    C.Offset = int64_t(uint64_t(*Start) + C.Offset);
+    if (!O->AssignedOnce && C.Value.isAddress())
+      C.Value.Taints |= Varying;
+    O->Cells.push_back(C);
+  }
   // Losing one value may have lost the object, and others stored after it.
   if (O && O->Lost)
     for (const Cell &C : Cells)

@@ -39,8 +39,11 @@ struct Datum {
   static Datum unknown(const llvm::Type &Ty, unsigned Taints = 0);
   static Datum integer(const llvm::Type &Ty, uint64_t N, unsigned Taints = 0);
   /// Keeps only what would be so however the thread had got here.
-void generalise() { if (!isAddress() || (Taints & Varying)) Bits.resetAll(); }
-bool isAddress() const { return Var || Object; }
+  void generalise() {
+    if (!isAddress() || (Taints & Varying))
+      Bits.resetAll();
+  }
+  bool isAddress() const { return Var || Object; }
   std::optional<int64_t> offset() const;
   /// Nothing for an address.
   std::optional<uint64_t> number() const;
@@ -55,7 +58,7 @@ public:
       : OnLoss(OnLoss) {}
 
   /// \p Slot is null for the copy of an aggregate. What is stored in an object
-/// is Varying, unless the object is \p AssignedOnce.
+  /// is Varying, unless the object is \p AssignedOnce.
   Datum allocate(const llvm::AllocaInst *Slot, bool AssignedOnce = false);
   const llvm::AllocaInst *slotOf(const Datum &Pointer) const;
   size_t size() const { return Objects.size(); }
@@ -72,7 +75,7 @@ public:
   void losePointees(const Datum &Pointer);
   void lose(const Datum &Pointer);
   /// Makes unknown all but the addresses that are the same every time.
-void generalise();
+  void generalise();
 
 private:
   struct Cell {
