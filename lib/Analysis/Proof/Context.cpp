@@ -161,7 +161,7 @@ static SmallVector<Condition, 8> edgeConditions(Point Edge) {
 }
 
 ProofContext::ProofContext(Function &F, DominatorTree &DT, LoopInfo &LI)
-    : F(F), LI(LI) {
+    : F(F), DT(DT), LI(LI) {
   gatherRegisters();
   if (isKernel(F))
     for (Argument &Arg : F.args())
@@ -201,6 +201,10 @@ SmallVector<Condition, 8> ProofContext::conditionsAt(Point P) const {
        Link >= 0 && Found.size() < MaxConditions; Link = Links[Link].second)
     Found.push_back(Links[Link].first);
   return Found;
+}
+
+bool ProofContext::runsEveryIteration(const Instruction &I, const Recurrence &R) const {
+  return R.L->contains(&I) && DT.dominates(I.getParent(), R.Back.Block);
 }
 
 bool ProofContext::isInvariant(Value *V, const Loop &L, unsigned Depth) const {

@@ -1,29 +1,33 @@
-//===- Checks.cpp - The tests that go before accesses ---------------------===//
+//===- Checks.cpp - Put the tests into the control flow -------------------===//
 //
-// For `tile[i - 1] + tile[i + 1]` in 66 floats:
+// It is the branch that costs, not the comparison: it ends the stretch of code
+// within which ptxas can overlap loads with arithmetic, or predicate a short
+// `if`. So the tests of a stretch move up as far as their operands allow, out of
+// short arms too, and share one branch:
 //
-//   %from.first = sub i32 %i, 1
-//   %outside = icmp uge i32 %from.first, 64
-//   br i1 %outside, label %report, label %both.loads
+//   %any = or (fails %i), (and %c, (fails %j))
+//   br i1 %any, label %find.out.which, label %rest
 //
-// Everything that only the report needs is computed in its cold block.
+// With -smemguard-recover each access has its own test and way round instead.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Checks.h"
+#include "GroupTest.h"
 #include "Markers.h"
-#include "smemguard/Support/Target.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/MDBuilder.h"
-#include "llvm/IR/Module.h"
-#include "llvm/IR/PatternMatch.h"
-#include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 using namespace smemguard;
+
+/// What moves up stays in registers for longer.
+static constexpr unsigned MaxBatch = 20, MaxMoved = 32;
+/// The instructions in an arm that ptxas would predicate.
+static constexpr unsigned MaxArm = 12;
 
 static MDNode *unlikely(const Value &V) {
   return MDBuilder(V.getContext()).createUnlikelyBranchWeights();
@@ -31,350 +35,146 @@ static MDNode *unlikely(const Value &V) {
 
 Instruction *smemguard::skipIf(Value *Fails, Instruction &I) {
   Instruction *Instead, *Run;
-  SplitBlockAndInsertIfThenElse(Fails, I.getIterator(), &Instead, &Run,
-                                unlikely(I));
+  SplitBlockAndInsertIfThenElse(Fails, I.getIterator(), &Instead, &Run, unlikely(I));
   BasicBlock *Join = I.getParent();
   I.moveBefore(Run->getIterator());
   if (!I.use_empty()) {
     PHINode *Result = PHINode::Create(I.getType(), 2, "", Join->begin());
     I.replaceAllUsesWith(Result);
     Result->addIncoming(&I, Run->getParent());
-    Result->addIncoming(Constant::getNullValue(I.getType()),
-                        Instead->getParent());
+    Result->addIncoming(Constant::getNullValue(I.getType()), Instead->getParent());
   }
   return Instead;
+}
+
+static void emitRecovering(const Group &G, const SharedVariables &Vars, FaultReporter &Reporter) {
+  const Site &S = G.front();
+  Instruction &I = *S.A.I;
+  IRBuilder<> B(&I);
+  GroupTest Test(G, Vars, B);
+  Value *Fails = Test.fails();
+  Instruction *Cold;
+  if (S.Elements || S.A.Synchronising) {
+    // The way round a subscript's access was laid when it was marked.
+    if (S.Elements)
+      I.replaceAllUsesWith(B.CreateNot(Fails));
+    Cold = SplitBlockAndInsertIfThen(Fails, I.getIterator(), S.A.Synchronising, unlikely(I));
+  } else if (S.A.Collective) {
+    // The warp runs the instruction together or not at all.
+    Value *Any = B.CreateIntrinsic(Intrinsic::nvvm_vote_any_sync, {B.getInt32(~0U), Fails});
+    Cold = SplitBlockAndInsertIfThen(Fails, skipIf(Any, I)->getIterator(), /*Unreachable=*/false);
+  } else {
+    Cold = skipIf(Fails, I);
+    if (auto *Copy = dyn_cast<MemTransferInst>(&I); Copy && S.A.Kind == AccessKind::Read)
+      IRBuilder<>(Cold).CreateMemSet(Copy->getRawDest(), B.getInt8(0), Copy->getLength(), Copy->getDestAlign());
+  }
+  B.SetInsertPoint(Cold->getParent(), Cold->getIterator());
+  Test.report(Reporter, /*Recover=*/!S.A.Synchronising);
 }
 
 namespace {
 
-/// An offset as Scale * Index + Constant, with Index in its own narrow type.
-struct Indexed {
-  Value *Index;
-  bool Unsigned = false;
-  int64_t Scale = 1, Constant = 0;
-
-  explicit Indexed(Value *Offset);
+struct Member {
+  const Group *G;
+  /// For a group in an arm, the branch's condition and what it must be.
+  Value *When = nullptr;
+  bool Is = true;
 };
 
-class Emitter {
+/// Groups that share a branch.
+struct Batch {
+  Instruction *Before;
+  SmallVector<Member, 2> Members;
+  Instruction *Cold = nullptr;
+};
+
+class Batcher {
 public:
-  Emitter(const Group &G, const SharedVariables &Vars, FaultReporter &Reporter,
-          bool Recover)
-      : G(G), S(G.front()), Vars(Vars), Reporter(Reporter),
-        Recover(Recover && !S.A.Synchronising), B(S.A.I) {}
-  /// Returns where the report goes.
-  Instruction *emitTest();
-  void reportAt(Instruction *Before);
+  Batcher(Function &F, const SharedVariables &Vars) : Vars(Vars) {
+    for (Instruction &I : instructions(F))
+      Positions.try_emplace(&I, Positions.size());
+  }
+  void add(const Group &G);
+  std::vector<Batch> Batches;
 
 private:
-  Value *both(Value *L, Value *R);
-  Value *either(Value *L, Value *R);
-  Value *readRegister(Intrinsic::ID Id) { return B.CreateIntrinsic(Id, {}); }
-  Value *genericAddress();
-  Value *sharedAddress();
-  Value *isShared();
-  Value *happens();
-  Value *variableSize();
-  std::pair<Value *, Value *> blockPosition();
-  Value *isOutside(Value *Offset, Value *Limit, bool Narrow);
-  Value *isMisaligned(bool InVariable);
-  Value *fails();
-  void report(Fault::Kind Kind);
+  bool moveInputs(const Member &M, Instruction &Before);
+  bool gather(Value *V, Instruction &Before, const BasicBlock *Arm,
+              SmallSetVector<Instruction *, 8> &Moving, unsigned Depth = 0);
+  void addAt(const Member &M, Instruction &Latest);
 
-  const Group &G;
-  const Site &S;
   const SharedVariables &Vars;
-  FaultReporter &Reporter;
-  bool Recover;
-  IRBuilder<> B;
+  /// Instruction::comesBefore would count the block anew after every move.
+  DenseMap<const Instruction *, unsigned> Positions;
+  /// How far the last batch is known to speak for the code after it.
+  Instruction *Reach = nullptr;
 };
 
 } // namespace
 
-Indexed::Indexed(Value *Offset) : Index(Offset) {
-  constexpr unsigned Bits = 24;
-  Indexed Wide = *this;
-  bool OwnArithmetic = true;
-  const APInt *C;
-  for (Value *X;;) {
-    if (match(Index, m_c_Add(m_Value(X), m_APInt(C))) && C->isSignedIntN(Bits))
-      Constant += Scale * C->getSExtValue();
-    else if (match(Index, m_Mul(m_Value(X), m_APInt(C))) && C->isIntN(Bits) &&
-             !C->isZero())
-      Scale *= C->getSExtValue();
-    else if (match(Index, m_Shl(m_Value(X), m_APInt(C))) && C->ult(Bits))
-      Scale <<= C->getZExtValue();
-    else
-      break;
-    if (!isIntN(Bits, Scale) || !isIntN(Bits, Constant)) {
-      *this = Wide;
-      return;
-    }
-    auto *Step = dyn_cast<Instruction>(std::exchange(Index, X));
-    OwnArithmetic &= Step && Step->hasMetadata(LLVMContext::MD_nosanitize);
-    if (OwnArithmetic)
-      Wide = *this;
+bool Batcher::gather(Value *V, Instruction &Before, const BasicBlock *Arm,
+                     SmallSetVector<Instruction *, 8> &Moving, unsigned Depth) {
+  auto *I = dyn_cast_or_null<Instruction>(V);
+  if (!I || Moving.contains(I) ||
+      (I->getParent() == Before.getParent() ? Positions[I] < Positions[&Before] : I->getParent() != Arm))
+    return true;
+  return Moving.size() + Depth < MaxMoved && !isa<PHINode>(I) &&
+         !I->mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(I) &&
+         all_of(I->operand_values(), [&](Value *Operand) {
+           return gather(Operand, Before, Arm, Moving, Depth + 1);
+         }) &&
+         Moving.insert(I);
+}
+
+/// Makes all that the test of \p M needs available at \p Before, if it can.
+bool Batcher::moveInputs(const Member &M, Instruction &Before) {
+  IRBuilder<> Unused(Before.getContext());
+  SmallVector<Value *, 6> Inputs = GroupTest(*M.G, Vars, Unused).inputs();
+  Inputs.push_back(M.When);
+  SmallSetVector<Instruction *, 8> Moving;
+  if (!all_of(Inputs, [&](Value *V) {
+        return gather(V, Before, M.G->front().A.I->getParent(), Moving);
+      }))
+    return false;
+  for (Instruction *I : Moving) {
+    I->moveBefore(Before.getIterator());
+    I->dropUBImplyingAttrsAndMetadata(LLVMContext::MD_nosanitize);
+    Positions[I] = 0;
   }
-  // The program's own 64-bit arithmetic may wrap on purpose.
-  Value *X;
-  if (!match(Index, m_ZExtOrSExt(m_Value(X))) ||
-      X->getType()->getIntegerBitWidth() > 32) {
-    *this = Wide;
-    return;
+  return true;
+}
+
+/// Adds \p M, whose inputs are available at \p Latest.
+void Batcher::addAt(const Member &M, Instruction &Latest) {
+  if (Reach && Reach->getParent() == Latest.getParent() &&
+      Positions[Reach] <= Positions[&Latest] && Batches.back().Members.size() < MaxBatch &&
+      all_of(make_range(Reach->getIterator(), Latest.getIterator()), canTestAcross) &&
+      moveInputs(M, *Batches.back().Before))
+    Batches.back().Members.push_back(M);
+  else
+    Batches.push_back({&Latest, {M}});
+  Reach = &Latest;
+}
+
+void Batcher::add(const Group &G) {
+  Instruction &First = *G.front().A.I;
+  BasicBlock *Arm = First.getParent(), *Fork = Arm->getSinglePredecessor();
+  auto *Branch = Fork ? dyn_cast<BranchInst>(Fork->getTerminator()) : nullptr;
+  auto IsProgram = [](Instruction &I) { return !I.hasMetadata(LLVMContext::MD_nosanitize); };
+  // A test that stays in the arm must not be overtaken by a later one.
+  if (Branch && Branch->isConditional() && Arm->getSingleSuccessor() &&
+      !(Reach && Reach->getParent() == Arm) &&
+      hasNItemsOrLess(Arm->begin(), Arm->end(), MaxArm, IsProgram) &&
+      all_of(make_range(Arm->begin(), First.getIterator()), canTestAcross)) {
+    Member M{&G, Branch->getCondition(), Branch->getSuccessor(0) == Arm};
+    if (moveInputs(M, *Branch))
+      return addAt(M, *Branch);
   }
-  Unsigned = isa<ZExtInst>(Index);
-  Index = X;
+  addAt({&G}, First);
 }
 
-/// For both and either, null stands for the value that changes nothing.
-Value *Emitter::both(Value *L, Value *R) {
-  return L && R ? B.CreateLogicalAnd(L, R) : L ? L : R;
-}
-
-Value *Emitter::either(Value *L, Value *R) {
-  return L && R ? B.CreateOr(L, R) : L ? L : R;
-}
-
-Value *Emitter::genericAddress() {
-  Value *Address = S.A.Address;
-  return Address->getType()->isPointerTy()
-             ? B.CreateAddrSpaceCast(Address, B.getPtrTy())
-             : B.CreateIntToPtr(Address, B.getPtrTy());
-}
-
-Value *Emitter::sharedAddress() {
-  Value *Address = S.A.Address;
-  if (S.A.Form == AddressForm::Generic)
-    Address = B.CreateAddrSpaceCast(genericAddress(),
-                                    B.getPtrTy(NVPTXAS::ADDRESS_SPACE_SHARED));
-  Address = Address->getType()->isPointerTy()
-                ? B.CreatePtrToInt(Address, B.getInt32Ty())
-                : B.CreateZExtOrTrunc(Address, B.getInt32Ty());
-  return S.A.Displacement ? B.CreateAdd(Address, B.getInt32(S.A.Displacement))
-                          : Address;
-}
-
-Value *Emitter::isShared() {
-  if (S.A.Form != AddressForm::Generic)
-    return nullptr;
-  return B.CreateIntrinsic(Intrinsic::nvvm_isspacep_shared, genericAddress());
-}
-
-Value *Emitter::happens() {
-  Value *Result = nullptr;
-  for (const Guard &Test : S.A.Guards)
-    Result = both(Result, B.CreateICmp(CmpInst::Predicate(Test.Predicate),
-                                       Test.Operand, Test.Against));
-  if (S.A.Lanes < 32)
-    Result =
-        both(Result,
-             B.CreateICmpULT(readRegister(Intrinsic::nvvm_read_ptx_sreg_laneid),
-                             B.getInt32(S.A.Lanes)));
-  return S.Bytes ? both(Result, B.CreateIsNotNull(S.Bytes)) : Result;
-}
-
-Value *Emitter::variableSize() {
-  if (S.Elements)
-    return B.getInt32(S.Elements);
-  Value *Result = nullptr;
-  for (unsigned Id : S.From.Variables) {
-    const SharedVariable &Var = Vars[Id];
-    Value *Size = B.getInt32(std::min<uint64_t>(Var.Size, 1U << 30));
-    if (Var.K == SharedVariable::Dynamic) {
-      Size = readRegister(Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size);
-      if (Var.Offset)
-        Size = B.CreateBinaryIntrinsic(Intrinsic::usub_sat, Size,
-                                       B.getInt32(Var.Offset));
-    }
-    Result = Result && Result != Size
-                 ? B.CreateSelect(B.CreateICmpEQ(S.At.Id, B.getInt32(Id)), Size,
-                                  Result)
-                 : Size;
-  }
-  return Result;
-}
-
-/// The offset of the access in all that the block owns, and the size of that.
-/// No symbol is named: that would change the layout of kernels that share this
-/// function.
-std::pair<Value *, Value *> Emitter::blockPosition() {
-  unsigned Version = architectureOf(*S.A.I->getFunction()).Version;
-  Value *Address = sharedAddress();
-  // From sm_90 the top byte is the block's rank in its cluster.
-  if (!Version || Version >= 90)
-    Address = B.CreateAnd(Address, 0xFFFFFF);
-  // From sm_80 the system reserves a kilobyte, which is not in the total.
-  Value *Size = readRegister(Intrinsic::nvvm_read_ptx_sreg_total_smem_size);
-  if (!Version || Version >= 80)
-    Size = B.CreateAdd(Size, B.getInt32(1024));
-  return {B.CreateSExt(Address, B.getInt64Ty()), Size};
-}
-
-Value *Emitter::isOutside(Value *Offset, Value *Limit, bool Narrow) {
-  Type *Wide = B.getInt64Ty();
-  if (S.Bytes) {
-    Limit = B.CreateZExt(Limit, Wide);
-    return B.CreateOr(B.CreateICmpUGT(Offset, Limit),
-                      B.CreateICmpUGT(S.Bytes, B.CreateSub(Limit, Offset)));
-  }
-  int64_t Low = 0, High = 0;
-  for (const Site &Member : G) {
-    Low = std::min(Low, Member.Distance - S.Distance);
-    High =
-        std::max<int64_t>(High, Member.Distance - S.Distance + Member.width());
-  }
-
-  // Testing the index rather than the offset needs no wide arithmetic, and sees
-  // an index so large that the offset wraps.
-  Indexed X(Offset);
-  int64_t First = divideCeilSigned(-Low - X.Constant, X.Scale);
-  if (X.Unsigned)
-    First = std::max<int64_t>(First, 0);
-  int64_t Needed = First * X.Scale + X.Constant + High;
-  if (!isInt<31>(Needed))
-    return B.getTrue();
-  Value *Choices = B.CreateBinaryIntrinsic(
-      Intrinsic::usub_sat, B.CreateAdd(Limit, B.getInt32(X.Scale)),
-      B.getInt32(Needed));
-  if (X.Scale != 1)
-    Choices = B.CreateUDiv(Choices, B.getInt32(X.Scale));
-
-  Type *Ty =
-      Narrow || !X.Index->getType()->isIntegerTy(64) ? B.getInt32Ty() : Wide;
-  Value *Index = B.CreateIntCast(X.Index, Ty, !X.Unsigned);
-  if (First)
-    Index = B.CreateSub(Index, ConstantInt::getSigned(Ty, First));
-  return B.CreateICmpUGE(Index, B.CreateZExt(Choices, Ty));
-}
-
-Value *Emitter::isMisaligned(bool InVariable) {
-  const Site *Widest = nullptr;
-  auto IsOpen = [](const Site &Member) {
-    return Member.Alignment != Verdict::Proved && Member.A.Alignment > 1;
-  };
-  for (const Site &Member : make_filter_range(G, IsOpen))
-    if (!Widest || Member.A.Alignment > Widest->A.Alignment)
-      Widest = &Member;
-  if (!Widest)
-    return nullptr;
-  for (const Site &Member : make_filter_range(G, IsOpen))
-    if (!isAligned(Member.A.Alignment, Member.Distance - Widest->Distance))
-      return B.getTrue();
-
-  // An array may lie at a better address than it asks for, so unless it asks
-  // for enough it is the address that counts.
-  Align Wanted = Widest->A.Alignment;
-  Value *Bits =
-      InVariable && all_of(S.From.Variables,
-                           [&](unsigned Id) {
-                             return startAlignment(Vars[Id]) >= Wanted;
-                           })
-          ? B.CreateTrunc(S.At.Offset, B.getInt32Ty())
-          : sharedAddress();
-  uint32_t Mask = Wanted.value() - 1;
-  return B.CreateICmpNE(B.CreateAnd(Bits, Mask),
-                        B.getInt32((S.Distance - Widest->Distance) & Mask));
-}
-
-Value *Emitter::fails() {
-  Value *InVariable = nullptr, *InBlock = nullptr;
-  if (!S.From.Variables.empty()) {
-    InVariable = isMisaligned(/*InVariable=*/true);
-    if (any_of(G, [](const Site &M) { return M.Range != Verdict::Proved; }))
-      InVariable =
-          either(isOutside(S.At.Offset, variableSize(), S.Narrow), InVariable);
-    if (!InVariable)
-      InVariable = B.getFalse();
-  }
-  if (S.mayBeLost() && S.Elements) {
-    InBlock =
-        both(isShared(), isOutside(S.At.Offset, variableSize(), S.Narrow));
-  } else if (S.mayBeLost()) {
-    auto [Offset, Size] = blockPosition();
-    InBlock = both(isShared(), either(isOutside(Offset, Size, /*Narrow=*/true),
-                                      isMisaligned(/*InVariable=*/false)));
-  }
-  Value *Result = InVariable ? InVariable : InBlock;
-  if (InVariable && S.From.Flags)
-    Result = B.CreateSelect(B.CreateIsNotNeg(S.At.Id), InVariable,
-                            InBlock ? InBlock : B.getFalse());
-  return both(happens(), Result);
-}
-
-void Emitter::report(Fault::Kind Kind) {
-  SmallVector<FaultSite> Sites;
-  for (const Site &Member : G)
-    Sites.push_back({Member.Where, Member.A.Kind, Member.A.Name,
-                     Member.Distance - S.Distance,
-                     Member.Bytes ? 0 : Member.A.Bytes, Member.A.Alignment});
-  Fault F{Kind, Sites};
-  F.Recover = Recover;
-  F.Bytes = S.Bytes;
-  if (Kind != Fault::Subobject)
-    F.Address = sharedAddress();
-  if (Kind == Fault::Block) {
-    std::tie(F.Offset, F.Limit) = blockPosition();
-    return Reporter.emit(B, F);
-  }
-  F.Variable = S.At.Id;
-  F.Limit = variableSize();
-  F.Offset = S.At.Offset;
-  // An offset that wrapped would look innocent to the runtime.
-  if (Indexed X(F.Offset);
-      X.Scale != 1 && !S.Narrow && X.Index->getType()->isIntegerTy(64)) {
-    int64_t Most = (int64_t(1) << 62) / X.Scale;
-    Value *Index = B.CreateBinaryIntrinsic(
-        Intrinsic::smax,
-        B.CreateBinaryIntrinsic(Intrinsic::smin, X.Index, B.getInt64(Most)),
-        B.getInt64(-Most));
-    F.Offset = B.CreateAdd(B.CreateMul(Index, B.getInt64(X.Scale)),
-                           B.getInt64(X.Constant));
-  }
-  Reporter.emit(B, F);
-}
-
-void Emitter::reportAt(Instruction *Before) {
-  auto Report = [&](Instruction *At, Fault::Kind Kind) {
-    B.SetInsertPoint(At);
-    B.SetCurrentDebugLocation(S.A.I->getDebugLoc());
-    report(Kind);
-  };
-  if (S.Elements)
-    return Report(Before, Fault::Subobject);
-  if (S.From.Variables.empty())
-    return Report(Before, Fault::Block);
-  if (!S.mayBeLost())
-    return Report(Before, Fault::Bounds);
-  B.SetInsertPoint(Before);
-  Instruction *Known, *Lost;
-  SplitBlockAndInsertIfThenElse(B.CreateIsNotNeg(S.At.Id),
-                                Before->getIterator(), &Known, &Lost);
-  Report(Known, Fault::Bounds);
-  Report(Lost, Fault::Block);
-}
-
-Instruction *Emitter::emitTest() {
-  Instruction &I = *S.A.I;
-  Value *Fails = fails();
-  if (S.Elements)
-    I.replaceAllUsesWith(B.CreateNot(Fails));
-  if (!Recover || S.Elements)
-    return SplitBlockAndInsertIfThen(Fails, I.getIterator(), !Recover,
-                                     unlikely(I));
-  if (S.A.Collective) {
-    // The warp runs the instruction together or not at all.
-    Value *Any = B.CreateIntrinsic(Intrinsic::nvvm_vote_any_sync,
-                                   {B.getInt32(~0U), Fails});
-    Instruction *Instead = skipIf(Any, I);
-    return SplitBlockAndInsertIfThen(Fails, Instead->getIterator(),
-                                     /*Unreachable=*/false);
-  }
-  Instruction *Instead = skipIf(Fails, I);
-  if (auto *Copy = dyn_cast<MemTransferInst>(&I);
-      Copy && S.A.Kind == AccessKind::Read)
-    IRBuilder<>(Instead).CreateMemSet(Copy->getRawDest(), B.getInt8(0),
-                                      Copy->getLength(), Copy->getDestAlign());
-  return Instead;
+static Value *ifReached(IRBuilderBase &B, const Member &M, Value *Fails) {
+  return M.When ? B.CreateLogicalAnd(M.Is ? M.When : B.CreateNot(M.When), Fails) : Fails;
 }
 
 void smemguard::emitChecks(ArrayRef<Group> Groups, const SharedVariables &Vars,
@@ -382,18 +182,35 @@ void smemguard::emitChecks(ArrayRef<Group> Groups, const SharedVariables &Vars,
   // Last first: a skipped load is then replaced only after every test that uses
   // it, and the test of a copy's write encloses that of its read, whose failure
   // writes zeros.
-  if (Recover) {
-    for (const Group &G : reverse(Groups)) {
-      Emitter E(G, Vars, Reporter, Recover);
-      E.reportAt(E.emitTest());
-    }
+  if (Recover || Groups.empty()) {
+    for (const Group &G : reverse(Groups))
+      emitRecovering(G, Vars, Reporter);
     return;
   }
+  Batcher Placed(*Groups.front().front().A.I->getFunction(), Vars);
+  for (const Group &G : Groups)
+    Placed.add(G);
+
   // Last first here too, so that splitting moves each instruction only once.
+  for (Batch &Shared : reverse(Placed.Batches)) {
+    IRBuilder<> B(Shared.Before);
+    SmallVector<Value *> Fails;
+    for (const Member &M : Shared.Members)
+      Fails.push_back(ifReached(B, M, GroupTest(*M.G, Vars, B).fails()));
+    Shared.Cold = SplitBlockAndInsertIfThen(B.CreateOr(Fails), Shared.Before->getIterator(),
+                                            /*Unreachable=*/true, unlikely(*Shared.Before));
+    // The backend cannot turn a branch round once it has chosen instructions,
+    // and ptxas puts whatever follows a branch in the hot path.
+    Shared.Cold->getParent()->moveAfter(&Shared.Cold->getFunction()->back());
+  }
   // But the reporter ranks sites by the order that it hears of them.
-  std::vector<Instruction *> Cold(Groups.size());
-  for (size_t I : reverse(seq(Groups.size())))
-    Cold[I] = Emitter(Groups[I], Vars, Reporter, Recover).emitTest();
-  for (auto [G, Before] : zip(Groups, Cold))
-    Emitter(G, Vars, Reporter, Recover).reportAt(Before);
+  for (Batch &Shared : Placed.Batches)
+    for (const Member &M : Shared.Members) {
+      IRBuilder<> B(Shared.Cold);
+      GroupTest Test(*M.G, Vars, B);
+      if (&M != &Shared.Members.back())
+        B.SetInsertPoint(SplitBlockAndInsertIfThen(ifReached(B, M, Test.failsAgain()),
+                                                   Shared.Cold->getIterator(), /*Unreachable=*/true));
+      Test.report(Reporter, /*Recover=*/false);
+    }
 }

@@ -15,6 +15,10 @@ namespace smemguard {
 /// Sites that one test, before the first, decides.
 using Group = llvm::SmallVector<Site, 2>;
 
+/// Whether a test before \p I may speak for accesses after it. Not across a
+/// barrier: another thread may fault before it, and that is the one to report.
+bool canTestAcross(llvm::Instruction &I);
+
 /// Groups the sites whose verdict is \p From or worse, and drops groups that an
 /// earlier one vouches for.
 std::vector<Group> groupSites(llvm::ArrayRef<Site> Sites, Verdict From,

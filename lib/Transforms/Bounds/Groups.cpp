@@ -10,9 +10,7 @@ using namespace smemguard;
 /// How many earlier groups of a family are tried as vouchers for a new one.
 static constexpr unsigned MaxVouchers = 8;
 
-/// Whether a test before \p I may speak for accesses after it. Not across a
-/// barrier: another thread may fault before it, and that is the one to report.
-static bool canTestAcross(Instruction &I) {
+bool smemguard::canTestAcross(Instruction &I) {
   auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)
     return true;

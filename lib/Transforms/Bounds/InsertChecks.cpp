@@ -24,6 +24,7 @@
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -96,6 +97,17 @@ static void duplicateBody(Function &F, const EntryTest &Test, LoopInfo &LI,
                         makePostTransformationMetadata(
                             F.getContext(), L->getLoopID(), Kind, NoUnrolling));
 
+  // What the optimiser finds in both bodies it would hoist or sink, and the fast
+  // one would no longer be the code that the stock compiler makes.
+  InlineAsm *Fence = InlineAsm::get(FunctionType::get(Type::getVoidTy(F.getContext()), false), "", "", /*hasSideEffects=*/true);
+  auto PutFence = [&](Instruction &Before) {
+    IRBuilder<>(&Before).CreateCall(Fence)->addFnAttr(Attribute::NoMerge);
+  };
+  PutFence(Copies.front()->front());
+  for (BasicBlock *Block : Copies)
+    if (isa<ReturnInst>(Block->getTerminator()))
+      PutFence(Block->back());
+
   Instruction *Jump = Entry.getTerminator();
   IRBuilder<>(Jump).CreateCondBr(
       Test.emit(*Jump), Fast, Copies.front(),
@@ -126,7 +138,7 @@ static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
   std::optional<EntryTest> Test =
       planChecks(Sites, Vars, Ctx, LI,
                  !F.hasOptNone() && !F.hasOptSize() && canDuplicateBody(F) &&
-                     F.getInstructionCount() <= MaxDuplicatedInstructions);
+                     F.getInstructionCount() <= MaxDuplicatedInstructions, !Opts.Recover);
   OptimizationRemarkEmitter Remarks(&F, nullptr);
   for (const Site &S : Sites)
     remark(S, Vars, Covered, Remarks);

@@ -31,6 +31,7 @@ public:
       : Sites(Sites), Vars(Vars), Ctx(Ctx) {}
 
   void proveOutright();
+  void findNarrow(bool FaultsStop);
   std::optional<EntryTest> proveAtEntry(const LoopInfo &LI);
 
 private:
@@ -157,13 +158,42 @@ void Planner::proveOutright() {
     }
     if (auto Needed = conditions(*Plain, S); Needed && Needed->empty())
       S.Range = Verdict::Proved;
-    S.Narrow = Interval::of(Plain->ranges().of(S.At.Offset)).fitsSigned(31);
+    
 
     Polynomial Offset = Plain->symbols().modular(S.At.Offset);
     Join(std::tuple(S.At.Id, nullptr, AddressForm::Shared,
                     Offset.variablePart()),
          Offset.constantTerm());
   }
+}
+
+void Planner::findNarrow(bool FaultsStop) {
+  Symbols &Terms = Plain->symbols();
+  auto IsModest = [&](const Polynomial &P) { return Terms.range(P).fitsSigned(28); };
+  // A pointer that moves by modest steps, and is held to its array in every
+  // iteration, never gets far from it.
+  DenseSet<AtomId> Tethered;
+  for (const Site &S : Sites) {
+    if (!FaultsStop || S.From.Flags || S.Bytes || !S.A.Guards.empty() || S.A.Lanes < 32)
+      continue;
+    Polynomial Offset = Terms.exact(S.At.Offset);
+    for (AtomId Id : Offset.atoms()) {
+      Polynomial X = Polynomial::atom(Id);
+      std::optional<Recurrence> R = Terms[Id].K == Atom::Signed ? Ctx.recurrence(Terms[Id].V) : std::nullopt;
+      if (R && Ctx.runsEveryIteration(*S.A.I, *R) && IsModest(Offset - X) &&
+          IsModest(Terms.exact(R->First)) && IsModest(Terms.modular(R->Next) - X))
+        Tethered.insert(Id);
+    }
+  }
+  auto RangeOf = [&](AtomId Id) {
+    return Tethered.contains(Id) ? Interval{-(1 << 29), 1 << 29} : Terms[Id].Range;
+  };
+  constexpr int64_t Reach = (int64_t(1) << 32) - (1 << 27);
+  for (Site &S : Sites)
+    if (isProvable(S) && S.verdict() != Verdict::Proved)
+      for (Interval Range : {Interval::of(Plain->ranges().of(S.At.Offset)),
+                             Symbols::range(Terms.modular(S.At.Offset), RangeOf)})
+        S.Narrow |= Range.Low > -Reach && Range.High < Reach;
 }
 
 void Planner::assumeSmall(const Polynomial &P, unsigned Bits,
@@ -398,8 +428,9 @@ std::optional<EntryTest> smemguard::planChecks(MutableArrayRef<Site> Sites,
                                                const SharedVariables &Vars,
                                                const ProofContext &Ctx,
                                                const LoopInfo &LI,
-                                               bool MayDuplicate) {
+                                               bool MayDuplicate, bool FaultsStop) {
   Planner P(Sites, Vars, Ctx);
   P.proveOutright();
+  P.findNarrow(FaultsStop);
   return MayDuplicate ? P.proveAtEntry(LI) : std::nullopt;
 }

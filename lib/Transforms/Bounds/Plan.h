@@ -31,7 +31,7 @@ std::optional<EntryTest> planChecks(llvm::MutableArrayRef<Site> Sites,
                                     const SharedVariables &Vars,
                                     const ProofContext &Ctx,
                                     const llvm::LoopInfo &LI,
-                                    bool MayDuplicate);
+                                    bool MayDuplicate, bool FaultsStop);
 
 } // namespace smemguard
 

@@ -34,7 +34,7 @@ struct Site {
 
   Verdict Range = Verdict::InPlace;
   Verdict Alignment = Verdict::InPlace;
-  /// Whether Offset is known to lie well within 32 bits.
+  /// Whether Offset is too small to wrap round 32 bits into the array.
   bool Narrow = false;
   /// Sites with the same Family have offsets that differ as their Distances do.
   unsigned Family = 0;

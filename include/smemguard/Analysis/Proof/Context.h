@@ -60,6 +60,7 @@ public:
   /// The nearest conditions that hold at \p P, nearest first.
   llvm::SmallVector<Condition, 8> conditionsAt(Point P) const;
   std::optional<Recurrence> recurrence(llvm::Value *V) const;
+  bool runsEveryIteration(const llvm::Instruction &I, const Recurrence &R) const;
   /// Whether \p V has the same value in every iteration of \p L.
   bool isInvariant(llvm::Value *V, const llvm::Loop &L,
                    unsigned Depth = 6) const;
@@ -78,6 +79,7 @@ private:
   void findUniform(llvm::Instruction &I);
 
   llvm::Function &F;
+  llvm::DominatorTree &DT;
   llvm::LoopInfo &LI;
   std::vector<llvm::BasicBlock *> Order;
   llvm::SmallVector<llvm::Instruction *, 16> Registers;
