@@ -2,8 +2,8 @@
 //
 // It is the branch that costs, not the comparison: it ends the stretch of code
 // within which ptxas can overlap loads with arithmetic, or predicate a short
-// `if`. So the tests of a stretch move up as far as their operands allow, out of
-// short arms too, and share one branch:
+// `if`. So tests move out of short arms, and those of tensor-core and
+// asynchronous instructions move up as far as they can, to share one branch:
 //
 //   %any = or (fails %i), (and %c, (fails %j))
 //   br i1 %any, label %find.out.which, label %rest
@@ -35,19 +35,22 @@ static MDNode *unlikely(const Value &V) {
 
 Instruction *smemguard::skipIf(Value *Fails, Instruction &I) {
   Instruction *Instead, *Run;
-  SplitBlockAndInsertIfThenElse(Fails, I.getIterator(), &Instead, &Run, unlikely(I));
+  SplitBlockAndInsertIfThenElse(Fails, I.getIterator(), &Instead, &Run,
+                                unlikely(I));
   BasicBlock *Join = I.getParent();
   I.moveBefore(Run->getIterator());
   if (!I.use_empty()) {
     PHINode *Result = PHINode::Create(I.getType(), 2, "", Join->begin());
     I.replaceAllUsesWith(Result);
     Result->addIncoming(&I, Run->getParent());
-    Result->addIncoming(Constant::getNullValue(I.getType()), Instead->getParent());
+    Result->addIncoming(Constant::getNullValue(I.getType()),
+                        Instead->getParent());
   }
   return Instead;
 }
 
-static void emitRecovering(const Group &G, const SharedVariables &Vars, FaultReporter &Reporter) {
+static void emitRecovering(const Group &G, const SharedVariables &Vars,
+                           FaultReporter &Reporter) {
   const Site &S = G.front();
   Instruction &I = *S.A.I;
   IRBuilder<> B(&I);
@@ -58,15 +61,20 @@ static void emitRecovering(const Group &G, const SharedVariables &Vars, FaultRep
     // The way round a subscript's access was laid when it was marked.
     if (S.Elements)
       I.replaceAllUsesWith(B.CreateNot(Fails));
-    Cold = SplitBlockAndInsertIfThen(Fails, I.getIterator(), S.A.Synchronising, unlikely(I));
+    Cold = SplitBlockAndInsertIfThen(Fails, I.getIterator(), S.A.Synchronising,
+                                     unlikely(I));
   } else if (S.A.Collective) {
     // The warp runs the instruction together or not at all.
-    Value *Any = B.CreateIntrinsic(Intrinsic::nvvm_vote_any_sync, {B.getInt32(~0U), Fails});
-    Cold = SplitBlockAndInsertIfThen(Fails, skipIf(Any, I)->getIterator(), /*Unreachable=*/false);
+    Value *Any = B.CreateIntrinsic(Intrinsic::nvvm_vote_any_sync,
+                                   {B.getInt32(~0U), Fails});
+    Cold = SplitBlockAndInsertIfThen(Fails, skipIf(Any, I)->getIterator(),
+                                     /*Unreachable=*/false);
   } else {
     Cold = skipIf(Fails, I);
-    if (auto *Copy = dyn_cast<MemTransferInst>(&I); Copy && S.A.Kind == AccessKind::Read)
-      IRBuilder<>(Cold).CreateMemSet(Copy->getRawDest(), B.getInt8(0), Copy->getLength(), Copy->getDestAlign());
+    if (auto *Copy = dyn_cast<MemTransferInst>(&I);
+        Copy && S.A.Kind == AccessKind::Read)
+      IRBuilder<>(Cold).CreateMemSet(Copy->getRawDest(), B.getInt8(0),
+                                     Copy->getLength(), Copy->getDestAlign());
   }
   B.SetInsertPoint(Cold->getParent(), Cold->getIterator());
   Test.report(Reporter, /*Recover=*/!S.A.Synchronising);
@@ -116,13 +124,16 @@ bool Batcher::gather(Value *V, Instruction &Before, const BasicBlock *Arm,
                      SmallSetVector<Instruction *, 8> &Moving, unsigned Depth) {
   auto *I = dyn_cast_or_null<Instruction>(V);
   if (!I || Moving.contains(I) ||
-      (I->getParent() == Before.getParent() ? Positions[I] < Positions[&Before] : I->getParent() != Arm))
+      (I->getParent() == Before.getParent() ? Positions[I] < Positions[&Before]
+                                            : I->getParent() != Arm))
     return true;
   return Moving.size() + Depth < MaxMoved && !isa<PHINode>(I) &&
          !I->mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(I) &&
-         all_of(I->operand_values(), [&](Value *Operand) {
-           return gather(Operand, Before, Arm, Moving, Depth + 1);
-         }) &&
+         all_of(
+             I->operand_values(),
+             [&](Value *Operand) {
+               return gather(Operand, Before, Arm, Moving, Depth + 1);
+             }) &&
          Moving.insert(I);
 }
 
@@ -146,9 +157,14 @@ bool Batcher::moveInputs(const Member &M, Instruction &Before) {
 
 /// Adds \p M, whose inputs are available at \p Latest.
 void Batcher::addAt(const Member &M, Instruction &Latest) {
-  if (Reach && Reach->getParent() == Latest.getParent() &&
-      Positions[Reach] <= Positions[&Latest] && Batches.back().Members.size() < MaxBatch &&
-      all_of(make_range(Reach->getIterator(), Latest.getIterator()), canTestAcross) &&
+  // Plain accesses come in long runs, whose indices would all be alive at once.
+  bool WorthMoving = Reach == &Latest || (isa<CallBase>(M.G->front().A.I) &&
+                                          !isa<MemIntrinsic>(M.G->front().A.I));
+  if (WorthMoving && Reach && Reach->getParent() == Latest.getParent() &&
+      Positions[Reach] <= Positions[&Latest] &&
+      Batches.back().Members.size() < MaxBatch &&
+      all_of(make_range(Reach->getIterator(), Latest.getIterator()),
+             canTestAcross) &&
       moveInputs(M, *Batches.back().Before))
     Batches.back().Members.push_back(M);
   else
@@ -160,7 +176,9 @@ void Batcher::add(const Group &G) {
   Instruction &First = *G.front().A.I;
   BasicBlock *Arm = First.getParent(), *Fork = Arm->getSinglePredecessor();
   auto *Branch = Fork ? dyn_cast<BranchInst>(Fork->getTerminator()) : nullptr;
-  auto IsProgram = [](Instruction &I) { return !I.hasMetadata(LLVMContext::MD_nosanitize); };
+  auto IsProgram = [](Instruction &I) {
+    return !I.hasMetadata(LLVMContext::MD_nosanitize);
+  };
   // A test that stays in the arm must not be overtaken by a later one.
   if (Branch && Branch->isConditional() && Arm->getSingleSuccessor() &&
       !(Reach && Reach->getParent() == Arm) &&
@@ -174,7 +192,8 @@ void Batcher::add(const Group &G) {
 }
 
 static Value *ifReached(IRBuilderBase &B, const Member &M, Value *Fails) {
-  return M.When ? B.CreateLogicalAnd(M.Is ? M.When : B.CreateNot(M.When), Fails) : Fails;
+  return M.When ? B.CreateLogicalAnd(M.Is ? M.When : B.CreateNot(M.When), Fails)
+                : Fails;
 }
 
 void smemguard::emitChecks(ArrayRef<Group> Groups, const SharedVariables &Vars,
@@ -197,8 +216,9 @@ void smemguard::emitChecks(ArrayRef<Group> Groups, const SharedVariables &Vars,
     SmallVector<Value *> Fails;
     for (const Member &M : Shared.Members)
       Fails.push_back(ifReached(B, M, GroupTest(*M.G, Vars, B).fails()));
-    Shared.Cold = SplitBlockAndInsertIfThen(B.CreateOr(Fails), Shared.Before->getIterator(),
-                                            /*Unreachable=*/true, unlikely(*Shared.Before));
+    Shared.Cold = SplitBlockAndInsertIfThen(
+        B.CreateOr(Fails), Shared.Before->getIterator(),
+        /*Unreachable=*/true, unlikely(*Shared.Before));
     // The backend cannot turn a branch round once it has chosen instructions,
     // and ptxas puts whatever follows a branch in the hot path.
     Shared.Cold->getParent()->moveAfter(&Shared.Cold->getFunction()->back());
@@ -209,8 +229,9 @@ void smemguard::emitChecks(ArrayRef<Group> Groups, const SharedVariables &Vars,
       IRBuilder<> B(Shared.Cold);
       GroupTest Test(*M.G, Vars, B);
       if (&M != &Shared.Members.back())
-        B.SetInsertPoint(SplitBlockAndInsertIfThen(ifReached(B, M, Test.failsAgain()),
-                                                   Shared.Cold->getIterator(), /*Unreachable=*/true));
+        B.SetInsertPoint(SplitBlockAndInsertIfThen(
+            ifReached(B, M, Test.failsAgain()), Shared.Cold->getIterator(),
+            /*Unreachable=*/true));
       Test.report(Reporter, /*Recover=*/false);
     }
 }

@@ -4,6 +4,7 @@
 #include "smemguard/Analysis/Origins.h"
 #include "smemguard/Analysis/Reachability.h"
 #include "smemguard/Support/Target.h"
+#include "smemguard/Support/Unit.h"
 #include "smemguard/Transforms/Steps.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -11,6 +12,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -65,6 +67,15 @@ static bool hidesPointer(CallBase &Call) {
          });
 }
 
+/// Whether a fault in \p Callee would be reported in a library's header, with
+/// no inlining chain to lead back to the user's line.
+static bool hidesLine(const Function &Callee) {
+  return Callee.hasOptNone() &&
+         any_of(Callee.args(),
+                [](auto &Arg) { return Arg.getType()->isPointerTy(); }) &&
+         !isUserFile(*Callee.getParent(), locate(Callee).File);
+}
+
 static void promoteSlots(Function &F, FunctionAnalysisManager &FAM) {
   FAM.invalidate(F, PreservedAnalyses::none());
   if (none_of(F.getEntryBlock(), IsaPred<AllocaInst>))
@@ -85,7 +96,8 @@ static void inlineHiders(Function &F, FunctionAnalysisManager &FAM) {
     for (Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<CallBase>(&I))
         if (Function *Callee = Origins::followedCallee(*Call);
-            Callee && Callee != &F && hidesPointer(*Call) &&
+            Callee && Callee != &F &&
+            (hidesPointer(*Call) || hidesLine(*Callee)) &&
             Size < MaxInlinedInstructions && canDuplicateBody(*Callee) &&
             none_of(
                 Callee->users(),
@@ -141,6 +153,27 @@ static void eraseUnused(SetVector<Function *> &Functions,
     ;
 }
 
+/// Integer arithmetic on an address has a shadow that is no constant, so it
+/// must be instructions that the shadow can stand beside.
+static void expandArithmetic(const SharedVariables &Vars) {
+  SmallSetVector<Constant *, 16> Derived;
+  SmallVector<Constant *> Arithmetic;
+  for (const SharedVariable &Var : Vars)
+    Derived.insert(Var.Global);
+  for (unsigned I = 0; I != Derived.size(); ++I)
+    for (User *U : Derived[I]->users())
+      if (auto *Expr = dyn_cast<ConstantExpr>(U);
+          Expr && Derived.insert(Expr) &&
+          any_of(Expr->operand_values(), [](Value *Operand) {
+            return isa<ConstantExpr>(Operand) &&
+                   Operand->getType()->isIntegerTy();
+          }))
+        Arithmetic.push_back(Expr);
+  convertUsersOfConstantsToInstructions(Arithmetic, /*RestrictToFunc=*/nullptr,
+                                        /*RemoveDeadConstants=*/true,
+                                        /*IncludeSelf=*/true);
+}
+
 void smemguard::exposeAddresses(Module &M, FunctionAnalysisManager &FAM) {
   hoistInlineSums(M);
   // Only what can meet a shared address is touched.
@@ -165,6 +198,7 @@ void smemguard::exposeAddresses(Module &M, FunctionAnalysisManager &FAM) {
     if (!F->use_empty() || !F->isDiscardableIfUnused() || isKernel(*F))
       inlineHiders(*F, FAM);
   eraseUnused(Involved, FAM);
+  expandArithmetic(Vars);
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;

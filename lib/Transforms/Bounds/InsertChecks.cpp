@@ -83,23 +83,26 @@ static void duplicateBody(Function &F, const EntryTest &Test, LoopInfo &LI,
         Copies.emplace_back(CloneBasicBlock(Block, Map, ".checked", &F));
   remapInstructionsInBlocks(Copies, Map);
 
-  // The copy is for faulty launches, so it had better be small than fast.
-  // But an array on the stack gets into registers only if both are unrolled.
-  StringRef Kind = isa<AllocaInst>(Entry.front()) ? "llvm.loop.unroll.runtime."
-                                                  : "llvm.loop.unroll.";
-  MDNode *NoUnrolling = MDNode::get(
-      F.getContext(), MDString::get(F.getContext(), (Kind + "disable").str()));
+  // The copy is for faulty launches, so it had better be small than fast. But
+  // an array on the stack gets into registers only if both bodies are unrolled.
+  StringRef Hint = isa<AllocaInst>(Entry.front())
+                       ? "llvm.loop.unroll.runtime.disable"
+                       : "llvm.loop.unroll.disable";
+  MDNode *NoUnrolling =
+      MDNode::get(F.getContext(), MDString::get(F.getContext(), Hint));
   for (Loop *L : LI.getLoopsInPreorder())
-    if (BasicBlock *Latch = L->getLoopLatch())
-      cast<BasicBlock>(Map[Latch])
-          ->getTerminator()
-          ->setMetadata(LLVMContext::MD_loop,
-                        makePostTransformationMetadata(
-                            F.getContext(), L->getLoopID(), Kind, NoUnrolling));
+    if (MDNode *Id = makePostTransformationMetadata(
+            F.getContext(), L->getLoopID(), {"llvm.loop.unroll."}, NoUnrolling))
+      for (BasicBlock *From : predecessors(L->getHeader()))
+        if (L->contains(From))
+          cast<BasicBlock>(Map[From])->getTerminator()->setMetadata(
+              LLVMContext::MD_loop, Id);
 
-  // What the optimiser finds in both bodies it would hoist or sink, and the fast
-  // one would no longer be the code that the stock compiler makes.
-  InlineAsm *Fence = InlineAsm::get(FunctionType::get(Type::getVoidTy(F.getContext()), false), "", "", /*hasSideEffects=*/true);
+  // What the optimiser finds in both bodies it would hoist or sink, and the
+  // fast one would no longer be the code that the stock compiler makes.
+  InlineAsm *Fence =
+      InlineAsm::get(FunctionType::get(Type::getVoidTy(F.getContext()), false),
+                     "", "", /*hasSideEffects=*/true);
   auto PutFence = [&](Instruction &Before) {
     IRBuilder<>(&Before).CreateCall(Fence)->addFnAttr(Attribute::NoMerge);
   };
@@ -128,6 +131,19 @@ static void duplicateBody(Function &F, const EntryTest &Test, LoopInfo &LI,
     }
 }
 
+/// A loop that `#pragma unroll` has not undone by now has no fixed length. With
+/// a test in it, it cannot be unrolled at all, and Clang would warn of that.
+static void dropUnrollRequests(ArrayRef<Group> Groups, const LoopInfo &LI) {
+  SmallPtrSet<Loop *, 8> Seen;
+  for (const Group &G : Groups)
+    for (Loop *L = LI.getLoopFor(G.front().A.I->getParent());
+         L && Seen.insert(L).second; L = L->getParentLoop())
+      if (MDNode *Id = L->getLoopID())
+        L->setLoopID(makePostTransformationMetadata(
+            Id->getContext(), Id,
+            {"llvm.loop.unroll.enable", "llvm.loop.unroll.full"}, {}));
+}
+
 static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
                           Coverage &Covered, const SharedVariables &Vars,
                           const Origins &Where, FaultReporter &Reporter,
@@ -138,13 +154,15 @@ static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
   std::optional<EntryTest> Test =
       planChecks(Sites, Vars, Ctx, LI,
                  !F.hasOptNone() && !F.hasOptSize() && canDuplicateBody(F) &&
-                     F.getInstructionCount() <= MaxDuplicatedInstructions, !Opts.Recover);
+                     F.getInstructionCount() <= MaxDuplicatedInstructions,
+                 !Opts.Recover);
   OptimizationRemarkEmitter Remarks(&F, nullptr);
   for (const Site &S : Sites)
     remark(S, Vars, Covered, Remarks);
 
   std::vector<Group> Groups =
       groupSites(Sites, Verdict::InPlace, DT, Opts.Recover);
+  dropUnrollRequests(Groups, LI);
   if (Test || !Groups.empty())
     limitRegisters(Ctx, Where, Test ? &*Test : nullptr);
   if (Test) {
