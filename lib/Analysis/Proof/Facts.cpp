@@ -305,7 +305,9 @@ const Prover::Facts &Prover::factsOf(AtomId Id) {
     Out.push_back(Identity);
     Identity.P = -Zero;
     Out.push_back(Identity);
-    // The quotient of a bound is a bound, and keeps the rounding.
+    // The quotient of a bound is a bound, and keeps the rounding. The search
+    // for it may come back here, by way of a loop that halves.
+    It->second = Out;
     if (A.K == Atom::Quotient && !A.Uniform && Terms.isUniform(A.B))
       if (std::optional<Fact> Most = upperBound(A.A, {}))
         Out.insert(Out.begin(),

@@ -158,7 +158,6 @@ void Planner::proveOutright() {
     }
     if (auto Needed = conditions(*Plain, S); Needed && Needed->empty())
       S.Range = Verdict::Proved;
-    
 
     Polynomial Offset = Plain->symbols().modular(S.At.Offset);
     Join(std::tuple(S.At.Id, nullptr, AddressForm::Shared,
@@ -169,30 +168,38 @@ void Planner::proveOutright() {
 
 void Planner::findNarrow(bool FaultsStop) {
   Symbols &Terms = Plain->symbols();
-  auto IsModest = [&](const Polynomial &P) { return Terms.range(P).fitsSigned(28); };
+  auto IsModest = [&](const Polynomial &P) {
+    return Terms.range(P).fitsSigned(28);
+  };
   // A pointer that moves by modest steps, and is held to its array in every
   // iteration, never gets far from it.
   DenseSet<AtomId> Tethered;
   for (const Site &S : Sites) {
-    if (!FaultsStop || S.From.Flags || S.Bytes || !S.A.Guards.empty() || S.A.Lanes < 32)
+    if (!FaultsStop || S.From.Flags || S.Bytes || !S.A.Guards.empty() ||
+        S.A.Lanes < 32)
       continue;
     Polynomial Offset = Terms.exact(S.At.Offset);
     for (AtomId Id : Offset.atoms()) {
       Polynomial X = Polynomial::atom(Id);
-      std::optional<Recurrence> R = Terms[Id].K == Atom::Signed ? Ctx.recurrence(Terms[Id].V) : std::nullopt;
+      std::optional<Recurrence> R = Terms[Id].K == Atom::Signed
+                                        ? Ctx.recurrence(Terms[Id].V)
+                                        : std::nullopt;
       if (R && Ctx.runsEveryIteration(*S.A.I, *R) && IsModest(Offset - X) &&
-          IsModest(Terms.exact(R->First)) && IsModest(Terms.modular(R->Next) - X))
+          IsModest(Terms.exact(R->First)) &&
+          IsModest(Terms.modular(R->Next) - X))
         Tethered.insert(Id);
     }
   }
   auto RangeOf = [&](AtomId Id) {
-    return Tethered.contains(Id) ? Interval{-(1 << 29), 1 << 29} : Terms[Id].Range;
+    return Tethered.contains(Id) ? Interval{-(1 << 29), 1 << 29}
+                                 : Terms[Id].Range;
   };
   constexpr int64_t Reach = (int64_t(1) << 32) - (1 << 27);
   for (Site &S : Sites)
     if (isProvable(S) && S.verdict() != Verdict::Proved)
-      for (Interval Range : {Interval::of(Plain->ranges().of(S.At.Offset)),
-                             Symbols::range(Terms.modular(S.At.Offset), RangeOf)})
+      for (Interval Range :
+           {Interval::of(Plain->ranges().of(S.At.Offset)),
+            Symbols::range(Terms.modular(S.At.Offset), RangeOf)})
         S.Narrow |= Range.Low > -Reach && Range.High < Reach;
 }
 
@@ -308,14 +315,14 @@ SmallVector<Site *> Planner::derive(EntryTest &Test,
 
   std::vector<Polynomial> &Kept = Test.Conditions;
   auto IsPlausible = [&](const Fact &F) {
-    // Hardly any block is narrower than a warp, or than 4 if it has rows.
+    // Hardly any block is narrower than 16, or than 4 if it has rows.
     auto Modest = [&](const Atom &A) {
       if (A.V == Ctx.dynamicSize())
         return Interval{0, LargestBlockBytes};
       Interval Range = A.Range;
       if (A.V == Ctx.extentOf(Ctx.threadIndex(0)))
         Range.Low = std::clamp<Interval::Number>(
-            Ctx.threadIndex(1)->use_empty() ? 32 : 4, Range.Low, Range.High);
+            Ctx.threadIndex(1)->use_empty() ? 16 : 4, Range.Low, Range.High);
       return Range;
     };
     return !F.Loose && Terms.evaluate(F.P, Modest).High >= 0;
@@ -424,11 +431,10 @@ std::optional<EntryTest> Planner::proveAtEntry(const LoopInfo &LI) {
   return Test;
 }
 
-std::optional<EntryTest> smemguard::planChecks(MutableArrayRef<Site> Sites,
-                                               const SharedVariables &Vars,
-                                               const ProofContext &Ctx,
-                                               const LoopInfo &LI,
-                                               bool MayDuplicate, bool FaultsStop) {
+std::optional<EntryTest>
+smemguard::planChecks(MutableArrayRef<Site> Sites, const SharedVariables &Vars,
+                      const ProofContext &Ctx, const LoopInfo &LI,
+                      bool MayDuplicate, bool FaultsStop) {
   Planner P(Sites, Vars, Ctx);
   P.proveOutright();
   P.findNarrow(FaultsStop);

@@ -18,6 +18,7 @@
 #include "Markers.h"
 #include "smemguard/Analysis/Origins.h"
 #include "smemguard/Support/Tuple.h"
+#include "smemguard/Support/Unit.h"
 #include "smemguard/Transforms/Steps.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -142,16 +143,25 @@ static void pin(Instruction &I, bool Before) {
 static void keepLines(Function &F, const Origins &Where,
                       FunctionAnalysisManager &FAM) {
   SmallVector<Instruction *> Shared;
-  for (Instruction &I : instructions(F))
-    if (I.getDebugLoc() && !I.isTerminator() &&
-        any_of(accessesOf(I), [&](const Access &A) {
-          return A.Address && Where.namesVariable(A.Address);
-        }))
+  bool IsUsers =
+      !F.isDeclaration() && isUserFile(*F.getParent(), locate(F).File);
+  for (Instruction &I : instructions(F)) {
+    if (!I.getDebugLoc() || I.isTerminator())
+      continue;
+    Origin From;
+    for (const Access &A : accessesOf(I))
+      if (A.Address)
+        From.add(Where.of(A.Address));
+    if (!From.Variables.empty())
       Shared.push_back(&I);
+    // What a lambda has captured is known only once it is inlined.
+    if (!From.Variables.empty() || (IsUsers && (From.Flags & Origin::Hidden)))
+      noteLine(I);
+  }
 
   MapVector<BasicBlock *, SmallVector<Instruction *>> Arms;
   for (Instruction *I : Shared) {
-    noteLine(*I);
+
     BasicBlock *Block = I->getParent();
     DomTreeNode *Node = FAM.getResult<DominatorTreeAnalysis>(F).getNode(Block);
     if (!Node || !Node->getIDom())
