@@ -1,5 +1,4 @@
-//===- Markers.h - What is noted before optimisation for the checks *- C++
-//-*-===//
+//===- Markers.h - Notes left before optimisation ---------------*- C++ -*-===//
 
 #ifndef SMEMGUARD_TRANSFORMS_BOUNDS_MARKERS_H
 #define SMEMGUARD_TRANSFORMS_BOUNDS_MARKERS_H

@@ -8,9 +8,8 @@
 //    that it can tell are out of range.
 //  - Accesses in the arms of a branch are pinned by opaque calls, or the arms
 //    would be merged into one access that belongs to no line.
-//  - Accesses carry their line as the name of an alias scope that nothing
-//  refers
-//    to. Hoisting, merging and narrowing drop a debug location, but keep those.
+//  - Accesses carry their line as the name of an otherwise unused alias scope.
+//    Hoisting, merging and narrowing drop a debug location, but keep those.
 //
 //===----------------------------------------------------------------------===//
 

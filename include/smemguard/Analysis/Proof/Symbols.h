@@ -46,11 +46,13 @@ public:
   Interval range(const Polynomial &P) const {
     return range(P, [&](AtomId A) { return (*this)[A].Range; });
   }
-  static Interval range(const Polynomial &P, llvm::function_ref<Interval(AtomId)> RangeOf);
+  static Interval range(const Polynomial &P,
+                        llvm::function_ref<Interval(AtomId)> RangeOf);
   bool isUniform(const Polynomial &P) const;
 
   /// What \p P comes to if the atoms that are values are as \p OfValue says.
-  Interval evaluate(const Polynomial &P, llvm::function_ref<Interval(const Atom &)> OfValue) const;
+  Interval evaluate(const Polynomial &P,
+                    llvm::function_ref<Interval(const Atom &)> OfValue) const;
   void print(llvm::raw_ostream &OS, const Polynomial &P) const;
 
   /// Equal to \p V read as signed, wherever V is available.
@@ -63,9 +65,6 @@ public:
   Polynomial quotient(const Polynomial &A, const Polynomial &B);
   Polynomial remainder(const Polynomial &A, const Polynomial &B);
   Polynomial maximum(const Polynomial &A, const Polynomial &B);
-  Polynomial minimum(const Polynomial &A, const Polynomial &B) {
-    return -maximum(-A, -B);
-  }
   Polynomial ones(const Polynomial &A);
 
 private:
@@ -78,7 +77,8 @@ private:
   Form combine(llvm::Instruction &I, unsigned Opcode, llvm::Value *L,
                llvm::Value *R, Point Here);
   Polynomial valueAtom(llvm::Value *V, Atom::Kind K);
-  Polynomial derivedAtom(Atom::Kind K, const Polynomial &A, const Polynomial &B);
+  Polynomial derivedAtom(Atom::Kind K, const Polynomial &A,
+                         const Polynomial &B);
 
   const ProofContext &Ctx;
   const Ranges &Numeric;
