@@ -1,7 +1,7 @@
 //===- FaultTables.h - Writes a unit's abi::Tables --------------*- C++ -*-===//
 
-#ifndef SMEMGUARD_TRANSFORMS_FAULTTABLES_H
-#define SMEMGUARD_TRANSFORMS_FAULTTABLES_H
+#ifndef SMEMGUARD_TRANSFORMS_FAULTS_FAULTTABLES_H
+#define SMEMGUARD_TRANSFORMS_FAULTS_FAULTTABLES_H
 
 #include "smemguard/ABI.h"
 #include "smemguard/Analysis/StaticLayout.h"
