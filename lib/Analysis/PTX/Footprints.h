@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef SMEMGUARD_LIB_ANALYSIS_PTX_FOOTPRINTS_H
-#define SMEMGUARD_LIB_ANALYSIS_PTX_FOOTPRINTS_H
+#ifndef SMEMGUARD_ANALYSIS_PTX_FOOTPRINTS_H
+#define SMEMGUARD_ANALYSIS_PTX_FOOTPRINTS_H
 
 #include "smemguard/Analysis/Accesses.h"
 
@@ -50,6 +50,10 @@ void addAccesses(llvm::Instruction &I, const Operation &Op,
 /// The same for a call of an `llvm.nvvm` intrinsic.
 void addIntrinsicAccesses(llvm::CallBase &Call,
                           llvm::SmallVectorImpl<Access> &Out);
+
+/// Adds a copy of \p A for each matrix descriptor among the operands of \p Op.
+void addDescriptorAccesses(Access A, const Operation &Op,
+                           llvm::SmallVectorImpl<Access> &Out);
 
 /// Whether the instruction or intrinsic may stop its thread, or hold it until
 /// another warp acts.

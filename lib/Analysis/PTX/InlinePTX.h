@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef SMEMGUARD_LIB_ANALYSIS_PTX_INLINEPTX_H
-#define SMEMGUARD_LIB_ANALYSIS_PTX_INLINEPTX_H
+#ifndef SMEMGUARD_ANALYSIS_PTX_INLINEPTX_H
+#define SMEMGUARD_ANALYSIS_PTX_INLINEPTX_H
 
 #include "Footprints.h"
 

@@ -1,7 +1,7 @@
 //===- Statements.h - The syntax of inline PTX ------------------*- C++ -*-===//
 
-#ifndef SMEMGUARD_LIB_ANALYSIS_PTX_STATEMENTS_H
-#define SMEMGUARD_LIB_ANALYSIS_PTX_STATEMENTS_H
+#ifndef SMEMGUARD_ANALYSIS_PTX_STATEMENTS_H
+#define SMEMGUARD_ANALYSIS_PTX_STATEMENTS_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"

@@ -2,6 +2,7 @@
 
 #include "Statements.h"
 #include "smemguard/Analysis/Accesses.h"
+#include "llvm/IR/DataLayout.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstrTypes.h"
 

@@ -1,7 +1,7 @@
 //===- Externs.h - What the steps that rewrite externs share ----*- C++ -*-===//
 
-#ifndef SMEMGUARD_LIB_TRANSFORMS_EXTERNS_EXTERNS_H
-#define SMEMGUARD_LIB_TRANSFORMS_EXTERNS_EXTERNS_H
+#ifndef SMEMGUARD_TRANSFORMS_EXTERNS_EXTERNS_H
+#define SMEMGUARD_TRANSFORMS_EXTERNS_EXTERNS_H
 
 #include "smemguard/ABI.h"
 #include "smemguard/Analysis/SharedVariables.h"
@@ -12,6 +12,14 @@ namespace smemguard::externs {
 
 /// Never Default.
 SizedExternMode modeFor(const llvm::Module &M, const Options &Opts);
+
+/// Whether \p Var is an unsized extern that has not been given a place.
+inline bool isDynamic(const SharedVariable *Var) {
+  return Var->K == SharedVariable::Dynamic && !Var->Placed;
+}
+
+/// Gives each declaration the form that says what it means.
+bool respell(llvm::Module &M, SizedExternMode Mode);
 
 /// A new `extern __shared__ Element Name[]`.
 llvm::GlobalVariable *declareUnsized(llvm::Module &M, llvm::Type *Element,

@@ -1,7 +1,7 @@
 //===- Layout.h - Where each kernel keeps its sized externs -----*- C++ -*-===//
 
-#ifndef SMEMGUARD_LIB_TRANSFORMS_EXTERNS_LAYOUT_H
-#define SMEMGUARD_LIB_TRANSFORMS_EXTERNS_LAYOUT_H
+#ifndef SMEMGUARD_TRANSFORMS_EXTERNS_LAYOUT_H
+#define SMEMGUARD_TRANSFORMS_EXTERNS_LAYOUT_H
 
 #include "smemguard/Analysis/Reachability.h"
 

@@ -7,10 +7,7 @@
 //   store i32 2, ptr addrspace(3) @y    =>    store i32 2, ptr addrspace(3) @x
 //   load i32, ptr addrspace(3) @x             load i32, ptr addrspace(3) @x
 //
-// A kernel that has only @y keeps it, and so its name in reports. Placeholders
-// first become what they stand for:
-//
-//   @a = external addrspace(3) global [1 x float]    =>    [0 x float]
+// A kernel that has only @y keeps it, and so its name in reports.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,59 +23,6 @@
 using namespace llvm;
 using namespace smemguard;
 using namespace smemguard::externs;
-
-static bool isDynamic(const SharedVariable *Var) {
-  return Var->K == SharedVariable::Dynamic && !Var->Placed;
-}
-
-static void makeUnsized(const SharedVariable &Var) {
-  GlobalVariable &Old = *Var.Global;
-  Type *Element = Old.getValueType();
-  if (Element->isArrayTy())
-    Element = Element->getArrayElementType();
-  std::string Name = Old.hasName() ? Old.getName().str() : "dynamic";
-  Old.setName("");
-  GlobalVariable *New =
-      declareUnsized(*Old.getParent(), Element, Var.Alignment, Name);
-  New->copyMetadata(&Old, 0);
-  Declaration Decl = Var.Decl;
-  Decl.Dims = {0};
-  setDeclaration(*New, Decl);
-  Old.replaceAllUsesWith(New);
-  Old.eraseFromParent();
-}
-
-static void makeStatic(const SharedVariable &Var) {
-  Var.Global->setInitializer(UndefValue::get(Var.Global->getValueType()));
-  Var.Global->setLinkage(GlobalValue::InternalLinkage);
-}
-
-/// Gives each declaration the form that says what it means.
-static bool respell(Module &M, SizedExternMode Mode) {
-  bool Changed = false;
-  for (const SharedVariable &Var : SharedVariables(M)) {
-    if (Var.Placed || Var.K == SharedVariable::Static)
-      continue;
-    GlobalVariable &GV = *Var.Global;
-    Type *Ty = GV.getValueType();
-    if (isOneElementExtern(GV) && Mode == SizedExternMode::Keep) {
-      if (!isDynamic(&Var))
-        continue;
-      markSized(GV);
-    } else if (isDynamic(&Var) || isOneElementExtern(GV)) {
-      if (GV.isDeclaration() &&
-          (!Ty->isSized() || M.getDataLayout().getTypeAllocSize(Ty).isZero()))
-        continue;
-      makeUnsized(Var);
-    } else if (Mode == SizedExternMode::Static) {
-      makeStatic(Var);
-    } else {
-      continue;
-    }
-    Changed = true;
-  }
-  return Changed;
-}
 
 static bool merge(Module &M) {
   SharedVariables Vars(M);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 // As one unit the reader compiles three times as fast.
+#include "../../../lib/Analysis/PTX/Descriptors.cpp"
 #include "../../../lib/Analysis/PTX/Footprints.cpp"
 #include "../../../lib/Analysis/PTX/InlinePTX.cpp"
 #include "../../../lib/Analysis/PTX/Statements.cpp"
