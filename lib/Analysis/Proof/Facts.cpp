@@ -224,8 +224,8 @@ void Prover::addMaskFacts(Instruction &I, const Polynomial &X, Facts &Out) {
       Out.push_back({Operand - X});
   if (Natural.size() != 2 || !Here.Block)
     return;
-  std::optional<Fact> L = upperBound(Natural[0], Here),
-                      R = upperBound(Natural[1], Here);
+  // Rounding up to all ones takes up the slack of a loose bound.
+  std::optional<Fact> L = upperBound(Natural[0], Here, /*ShunLoose=*/false), R = upperBound(Natural[1], Here, /*ShunLoose=*/false);
   if (!L || !R)
     return;
   Polynomial Most = Terms.maximum(Terms.maximum(L->P, R->P), 0);

@@ -19,7 +19,7 @@ public:
   Search(Prover &Owner, Point At, bool SignOnly)
       : Owner(Owner), Terms(Owner.Terms), At(At), SignOnly(SignOnly) {}
 
-  std::optional<Fact> run(const Polynomial &Goal);
+  std::optional<Fact> run(const Polynomial &Goal, bool ShunLoose = true);
 
 private:
   void explore(const Polynomial &P, bool Loose, unsigned Depth);
@@ -237,7 +237,7 @@ Fact Prover::Search::best() {
   return Best;
 }
 
-std::optional<Fact> Prover::Search::run(const Polynomial &Goal) {
+std::optional<Fact> Prover::Search::run(const Polynomial &Goal, bool ShunLoose) {
   SaveAndRestore Nested(Owner.Nesting, Owner.Nesting + 1);
   explore(Goal, false, Owner.Nesting > MaxNesting ? MaxDepth : 0);
   if (Proved)
@@ -248,7 +248,7 @@ std::optional<Fact> Prover::Search::run(const Polynomial &Goal) {
     if (!all_of(Found, IsWorse))
       erase_if(Found, IsWorse);
   };
-  Avoid([](const Fact &F) { return F.Loose; });
+  Avoid([&](const Fact &F) { return ShunLoose && F.Loose; });
   // A guard such as `g < n` helps only the grid's last block.
   Avoid([&](const Fact &F) {
     return any_of(F.P.atoms(), [&](AtomId A) { return Terms[A].ByBlock; });
@@ -265,14 +265,10 @@ bool Prover::holds(const Polynomial &Goal, Point P) {
   return Needed && Needed->P == 0;
 }
 
-std::optional<Fact> Prover::lowerBound(const Polynomial &Of, Point P) {
+std::optional<Fact> Prover::upperBound(const Polynomial &Of, Point P, bool ShunLoose) {
   if (Nesting > MaxNesting)
     return std::nullopt;
-  return Search(*this, P, /*SignOnly=*/false).run(Of);
-}
-
-std::optional<Fact> Prover::upperBound(const Polynomial &Of, Point P) {
-  std::optional<Fact> Bound = lowerBound(-Of, P);
+  std::optional<Fact> Bound = Search(*this, P, /*SignOnly=*/false).run(-Of, ShunLoose);
   if (Bound)
     Bound->P = -Bound->P;
   return Bound;

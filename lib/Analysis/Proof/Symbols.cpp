@@ -201,6 +201,21 @@ Symbols::Form Symbols::form(Value *V) {
   return Forms[V] = *F;
 }
 
+/// Turns `i / w * w + i % w` back into `i`.
+Polynomial Symbols::rejoin(Polynomial P) {
+  for (AtomId Id : P.atoms()) {
+    const Atom &Rest = (*this)[Id];
+    if (Rest.K != Atom::Remainder)
+      continue;
+    Polynomial Whole = quotient(Rest.A, Rest.B);
+    auto [Factor, Others] = P.split(Id);
+    Polynomial Joined = Others + Factor * (Rest.A - Rest.B * Whole);
+    if (Joined.isValid() && none_of(Whole.atoms(), [&](AtomId X) { return is_contained(Joined.atoms(), X); }))
+      P = Joined;
+  }
+  return P;
+}
+
 /// L + R, L - R or L * R.
 Symbols::Form Symbols::combine(Instruction &I, unsigned Opcode, Value *L,
                                Value *R, Point Here) {
@@ -209,7 +224,7 @@ Symbols::Form Symbols::combine(Instruction &I, unsigned Opcode, Value *L,
            : Opcode == Instruction::Add ? A + B
                                         : A + -B;
   };
-  Polynomial Wrapped = Apply(modular(L), modular(R)).reduced(width(&I));
+  Polynomial Wrapped = rejoin(Apply(modular(L), modular(R))).reduced(width(&I));
   if (range(Wrapped).fitsSigned(width(&I)))
     return {Wrapped, true};
   if (Apply(Interval::of(Numeric.at(L, Here)),

@@ -146,7 +146,7 @@ static void dropUnrollRequests(ArrayRef<Group> Groups, const LoopInfo &LI) {
 
 static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
                           Coverage &Covered, const SharedVariables &Vars,
-                          const Origins &Where, FaultReporter &Reporter,
+                          RegisterLimits &Registers, FaultReporter &Reporter,
                           const Options &Opts) {
   DominatorTree DT(F);
   LoopInfo LI(DT);
@@ -163,9 +163,9 @@ static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
   std::vector<Group> Groups =
       groupSites(Sites, Verdict::InPlace, DT, Opts.Recover);
   dropUnrollRequests(Groups, LI);
-  if (Test || !Groups.empty())
-    limitRegisters(Ctx, Where, Test ? &*Test : nullptr);
+  Registers.measure(Ctx);
   if (Test) {
+    Registers.noteEntryTest(*Test, Ctx);
     Remarks.emit([&] {
       return OptimizationRemarkAnalysis("smemguard", "EntryTest", &F)
              << "the entry test is " << Test->describe();
@@ -221,13 +221,24 @@ bool smemguard::insertChecks(Module &M, ModuleAnalysisManager &AM,
   }
 
   FaultReporter Reporter(M, Vars);
+  RegisterLimits Registers(M, Vars, Shadow.origins());
   SmallPtrSet<Function *, 16> Impure;
   for (auto &[F, Sites, Covered] : Work) {
     if (!Sites.empty())
-      checkFunction(*F, Sites, Covered, Vars, Shadow.origins(), Reporter, Opts);
+      checkFunction(*F, Sites, Covered, Vars, Registers, Reporter, Opts);
     if (any_of(Sites, [](Site &S) { return S.verdict() != Verdict::Proved; }))
       forgetPurity(*F, Impure);
     recordCoverage(*F, Covered);
+  }
+  for (auto &[F, Sites, Covered] : Work) {
+    if (!isKernel(*F) || !Impure.contains(F))
+      continue;
+    if (Sites.empty()) {
+      DominatorTree DT(*F);
+      LoopInfo LI(DT);
+      Registers.measure(ProofContext(*F, DT, LI));
+    }
+    Registers.limit(*F);
   }
   SubscriptMarker::eraseAll(M);
   Shadow.eraseUnused();

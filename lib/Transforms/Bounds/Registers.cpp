@@ -1,9 +1,10 @@
 //===- Registers.cpp - Keep checked kernels launchable --------------------===//
 
 #include "Registers.h"
-#include "smemguard/Support/Target.h"
+#include "smemguard/Support/Unit.h"
 #include "llvm/IR/CFG.h"
-#include "llvm/IR/Function.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 using namespace smemguard;
@@ -87,19 +88,48 @@ static unsigned estimateRegisters(const ProofContext &Ctx, const Origins &Where)
   return Most;
 }
 
-void smemguard::limitRegisters(const ProofContext &Ctx, const Origins &Where,
-                               const EntryTest *Test) {
-  Function &F = Ctx.function();
-  if (!isKernel(F) || F.hasFnAttribute("nvvm.maxnreg") ||
-      F.hasFnAttribute("nvvm.maxntid") || F.hasFnAttribute("nvvm.reqntid"))
+void RegisterLimits::measure(const ProofContext &Ctx) {
+  Estimates[&Ctx.function()] = estimateRegisters(Ctx, Where);
+}
+
+/// A multiprocessor has 64K registers, in four banks, given out eight at a time.
+/// So the limit steps up each time a block loses this many threads.
+static constexpr unsigned ThreadStep = 128;
+
+void RegisterLimits::noteEntryTest(const EntryTest &Test, const ProofContext &Ctx) {
+  unsigned Threads = 1024;
+  while (Threads > 256 && !Test.admits(Threads - ThreadStep + 1, Ctx))
+    Threads -= ThreadStep;
+  MostThreads[&Ctx.function()] = Threads;
+}
+
+/// The linker refuses a kernel with a limit that calls a function compiled
+/// without one.
+static bool callsLinkedCode(const Reach &R) {
+  const Module &M = *R.Functions.front()->getParent();
+  if (hasFlag(M, UnitFlag::FromClang) && !hasFlag(M, UnitFlag::Relocatable))
+    return false;
+  return any_of(instructions(*R.Functions.front()), [](const Instruction &I) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    return Call && !Call->isInlineAsm() && !isa<IntrinsicInst>(Call) &&
+           !Call->getCalledOperand()->getName().starts_with("__smemguard_");
+  });
+}
+
+void RegisterLimits::limit(Function &Kernel) const {
+  Reach R = Graph.from(Kernel);
+  if (Kernel.hasFnAttribute("nvvm.maxnreg") || Kernel.hasFnAttribute("nvvm.maxntid") ||
+      Kernel.hasFnAttribute("nvvm.reqntid") || callsLinkedCode(R))
     return;
-  // A multiprocessor has 64K registers, in four banks, given out eight at a
-  // time. So the limit steps up each time a block loses 128 threads.
-  unsigned Needed = estimateRegisters(Ctx, Where) * 5 / 6;
-  for (unsigned Threads = 1024; Threads > 256; Threads -= 128) {
+  unsigned Needed = 0;
+  for (const Function *F : R.Functions)
+    Needed = std::max(Needed, Estimates.lookup(F) * 5 / 6);
+  for (unsigned Threads = MostThreads.lookup_or(&Kernel, 1024); Threads > 256; Threads -= ThreadStep) {
     unsigned Limit = alignDown(65536 / Threads, 8);
-    if (Needed <= Limit && (!Test || Test->admits(Threads - 127, Ctx)))
-      // ptxas takes a number of registers as an invitation to use them all.
-      return Threads == 1024 ? F.addFnAttr("nvvm.maxntid", "1024") : F.addFnAttr("nvvm.maxnreg", std::to_string(Limit));
+    if (Needed > Limit)
+      continue;
+    // ptxas takes a number of registers as an invitation to use them all.
+    return Threads == 1024 ? Kernel.addFnAttr("nvvm.maxntid", "1024")
+                           : Kernel.addFnAttr("nvvm.maxnreg", std::to_string(Limit));
   }
 }

@@ -50,9 +50,8 @@ private:
   class Search;
   using Facts = llvm::SmallVector<Fact, 4>;
 
-  /// A uniform polynomial that is at most \p Of at \p P.
-  std::optional<Fact> lowerBound(const Polynomial &Of, Point P);
-  std::optional<Fact> upperBound(const Polynomial &Of, Point P);
+  /// A uniform polynomial that is at least \p Of at \p P.
+  std::optional<Fact> upperBound(const Polynomial &Of, Point P, bool ShunLoose = true);
 
   const Facts &factsAt(Point P);
   const Facts &factsOf(AtomId X);

@@ -74,6 +74,7 @@ private:
   };
   Form form(llvm::Value *V);
   std::optional<Form> takeApart(llvm::Instruction &I);
+  Polynomial rejoin(Polynomial P);
   Form combine(llvm::Instruction &I, unsigned Opcode, llvm::Value *L,
                llvm::Value *R, Point Here);
   Polynomial valueAtom(llvm::Value *V, Atom::Kind K);
