@@ -3,6 +3,7 @@
 #include "Exemptions.h"
 #include "smemguard/Support/Unit.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -11,11 +12,12 @@ using namespace smemguard;
 
 static constexpr StringLiteral Notes = "smemguard.exempt";
 
-Exemptions::Exemptions(Module &M, const Options &Opts) : M(M) {
+Exemptions::Exemptions(Module &M, const Options &Opts)
+    : M(M), HasLists(!Opts.IgnoreLists.empty()) {
   std::string Error;
   List = SpecialCaseList::create(Opts.IgnoreLists, *vfs::getRealFileSystem(),
                                  Error);
-  if (!List)
+  if (!List && !M.getContext().getDiagHandlerPtr()->HasErrors)
     M.getContext().emitError("smemguard: ignore list: " + Error);
 
   if (const NamedMDNode *Node = M.getNamedMetadata(Notes))
@@ -31,7 +33,7 @@ Exemptions::Exemptions(Module &M, const Options &Opts) : M(M) {
              (Scope && isListed("fun", Scope->getName().split('<').first));
     };
     if (F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) ||
-        (!Opts.IgnoreLists.empty() && IsListed())) {
+        (HasLists && IsListed())) {
       Functions.insert(&F);
       Scopes.insert(Scope);
     }
@@ -56,12 +58,15 @@ void Exemptions::forget() {
 /// Library code that was inlined belongs to the user's function that called it;
 /// the user's own helpers stand for themselves.
 bool Exemptions::covers(const Instruction &I) const {
+  if (Functions.empty() && Scopes.empty() && !HasLists)
+    return false;
   for (const DILocation *Loc = I.getDebugLoc(); Loc;
        Loc = Loc->getInlinedAt()) {
+    std::string File = locate(*Loc).File;
     if (Scopes.contains(Loc->getScope()->getSubprogram()) ||
-        isListed("src", Loc->getFilename()))
+        isListed("src", File))
       return true;
-    if (Loc->getInlinedAt() && isUserFile(M, Loc->getFilename()))
+    if (Loc->getInlinedAt() && isUserFile(M, File))
       return false;
   }
   return Functions.contains(I.getFunction()) ||

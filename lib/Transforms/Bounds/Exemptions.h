@@ -33,6 +33,7 @@ private:
   bool isListed(llvm::StringRef Kind, llvm::StringRef Name) const;
 
   llvm::Module &M;
+  bool HasLists;
   std::unique_ptr<llvm::SpecialCaseList> List;
   llvm::DenseSet<const llvm::Function *> Functions;
   llvm::DenseSet<const llvm::DISubprogram *> Scopes;

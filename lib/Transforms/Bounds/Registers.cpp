@@ -9,45 +9,48 @@
 using namespace llvm;
 using namespace smemguard;
 
-/// Whether ptxas can read or recompute \p V for nothing.
-static bool isFree(const Value *V, const ProofContext &Ctx) {
-  auto *GEP = dyn_cast<GetElementPtrInst>(V);
-  return !isa<Instruction>(V) || isa<AllocaInst>(V) || Ctx.isUniform(V) ||
-         cast<Instruction>(V)->hasMetadata(LLVMContext::MD_nosanitize) ||
-         (GEP && GEP->hasAllConstantIndices() && isFree(GEP->getOperand(0), Ctx));
-}
-
-/// The value whose register \p V is read from, at most an immediate away.
-static const Value *holder(const Value *V) {
-  for (unsigned Steps = 0; Steps != 8; ++Steps) {
-    auto *I = dyn_cast<Instruction>(V);
-    auto *GEP = dyn_cast<GetElementPtrInst>(V);
-    if (!I || !(isa<ZExtInst, SExtInst, AddrSpaceCastInst, BitCastInst, PtrToIntInst,
-                    IntToPtrInst, ExtractValueInst, FreezeInst>(I) ||
-                (GEP && GEP->hasAllConstantIndices()) ||
-                (is_contained({Instruction::Add, Instruction::Or}, I->getOpcode()) &&
-                 isa<Constant>(I->getOperand(1)))))
-      break;
-    V = I->getOperand(0);
-  }
-  return V;
+/// For each value, the one whose register it takes. ptxas recomputes integers
+/// and addresses rather than keep them, so what is a function of one value
+/// costs only that value, and what is a function of the launch and the thread
+/// costs nothing.
+static DenseMap<const Value *, const Instruction *>
+findHolders(const ProofContext &Ctx) {
+  DenseMap<const Value *, const Instruction *> Holders;
+  for (const BasicBlock *Block : Ctx.blocks())
+    for (const Instruction &I : *Block) {
+      if (isa<AllocaInst>(I) || Ctx.isUniform(&I) || Ctx.registerRange(&I) ||
+          I.hasMetadata(LLVMContext::MD_nosanitize))
+        continue;
+      SmallPtrSet<const Instruction *, 4> Sources;
+      for (const Value *Operand : I.operand_values())
+        if (const Instruction *Source = Holders.lookup(Operand))
+          Sources.insert(Source);
+      bool Recomputed = isa<ExtractValueInst, BitCastInst, FreezeInst>(I) ||
+                        (isa<BinaryOperator, CastInst, GetElementPtrInst>(I) &&
+                         I.getType()->isIntOrPtrTy());
+      if (!Recomputed || Sources.size() > 1)
+        Holders[&I] = &I;
+      else if (!Sources.empty())
+        Holders[&I] = *Sources.begin();
+    }
+  return Holders;
 }
 
 /// The most 32-bit registers that the function keeps alive at once. ptxas needs
-/// up to a sixth fewer, and may take more if it sees a use for them.
-static unsigned estimateRegisters(const ProofContext &Ctx, const Origins &Where) {
+/// up to a tenth fewer, and may take more if it sees a use for them.
+static unsigned estimateRegisters(const ProofContext &Ctx,
+                                  const Origins &Where) {
   const DataLayout &DL = Ctx.function().getDataLayout();
   auto Weight = [&](const Value *V) -> unsigned {
     Type *Ty = V->getType();
-    if (!Ty->isSized() || Ty->isIntegerTy(1) || isFree(V, Ctx))
+    if (!Ty->isSized() || Ty->isIntegerTy(1))
       return 0;
     if (Ty->isPointerTy() && Where.namesVariable(V))
       return 1;
     return divideCeil(DL.getTypeStoreSize(Ty).getKnownMinValue(), 4);
   };
-  auto Counts = [](const Instruction &I) {
-    return !I.hasMetadata(LLVMContext::MD_nosanitize) && holder(&I) == &I;
-  };
+  DenseMap<const Value *, const Instruction *> Holders = findHolders(Ctx);
+  auto Counts = [&](const Instruction &I) { return Holders.lookup(&I) == &I; };
 
   // Each use makes its value live in the blocks back to its definition.
   DenseMap<const BasicBlock *, SmallPtrSet<const Value *, 8>> LiveOut;
@@ -55,7 +58,7 @@ static unsigned estimateRegisters(const ProofContext &Ctx, const Origins &Where)
   for (const BasicBlock *Block : Ctx.blocks())
     for (const Instruction &I : make_filter_range(*Block, Counts))
       for (const Use &U : I.operands()) {
-        auto *Def = dyn_cast<Instruction>(holder(U));
+        const Instruction *Def = Holders.lookup(U);
         if (!Def || !Weight(Def))
           continue;
         if (auto *Phi = dyn_cast<PHINode>(&I))
@@ -81,8 +84,9 @@ static unsigned estimateRegisters(const ProofContext &Ctx, const Origins &Where)
       if (Live.erase(&I))
         Now -= Weight(&I);
       for (const Value *Operand : I.operand_values())
-        if (Live.insert(holder(Operand)).second)
-          Now += Weight(holder(Operand));
+        if (const Value *Held = Holders.lookup(Operand);
+            Held && Live.insert(Held).second)
+          Now += Weight(Held);
     }
   }
   return Most;
@@ -92,11 +96,12 @@ void RegisterLimits::measure(const ProofContext &Ctx) {
   Estimates[&Ctx.function()] = estimateRegisters(Ctx, Where);
 }
 
-/// A multiprocessor has 64K registers, in four banks, given out eight at a time.
-/// So the limit steps up each time a block loses this many threads.
+/// A multiprocessor has 64K registers, in four banks, given out eight at a
+/// time. So the limit steps up each time a block loses this many threads.
 static constexpr unsigned ThreadStep = 128;
 
-void RegisterLimits::noteEntryTest(const EntryTest &Test, const ProofContext &Ctx) {
+void RegisterLimits::noteEntryTest(const EntryTest &Test,
+                                   const ProofContext &Ctx) {
   unsigned Threads = 1024;
   while (Threads > 256 && !Test.admits(Threads - ThreadStep + 1, Ctx))
     Threads -= ThreadStep;
@@ -118,18 +123,21 @@ static bool callsLinkedCode(const Reach &R) {
 
 void RegisterLimits::limit(Function &Kernel) const {
   Reach R = Graph.from(Kernel);
-  if (Kernel.hasFnAttribute("nvvm.maxnreg") || Kernel.hasFnAttribute("nvvm.maxntid") ||
+  if (Kernel.hasFnAttribute("nvvm.maxnreg") ||
+      Kernel.hasFnAttribute("nvvm.maxntid") ||
       Kernel.hasFnAttribute("nvvm.reqntid") || callsLinkedCode(R))
     return;
   unsigned Needed = 0;
   for (const Function *F : R.Functions)
-    Needed = std::max(Needed, Estimates.lookup(F) * 5 / 6);
-  for (unsigned Threads = MostThreads.lookup_or(&Kernel, 1024); Threads > 256; Threads -= ThreadStep) {
+    Needed = std::max(Needed, Estimates.lookup(F) * 9 / 10);
+  for (unsigned Threads = MostThreads.lookup_or(&Kernel, 1024); Threads > 256;
+       Threads -= ThreadStep) {
     unsigned Limit = alignDown(65536 / Threads, 8);
     if (Needed > Limit)
       continue;
     // ptxas takes a number of registers as an invitation to use them all.
-    return Threads == 1024 ? Kernel.addFnAttr("nvvm.maxntid", "1024")
-                           : Kernel.addFnAttr("nvvm.maxnreg", std::to_string(Limit));
+    return Threads == 1024
+               ? Kernel.addFnAttr("nvvm.maxntid", "1024")
+               : Kernel.addFnAttr("nvvm.maxnreg", std::to_string(Limit));
   }
 }
