@@ -47,9 +47,12 @@ StaticLayouts::StaticLayouts(Module &M, const SharedVariables &Vars,
         Scope = Internal;
       else
         Scope = (F->hasLocalLinkage() ? Internal : Visible) + Position;
-      } }
-for (const SharedVariable &Var : Vars)
-if (Var.K != SharedVariable::Static) EndAlignment = std::max({EndAlignment, DynamicAlignment, Var.Global->getAlign().valueOrOne()});
+    }
+  }
+  for (const SharedVariable &Var : Vars)
+    if (Var.K != SharedVariable::Static)
+      EndAlignment = std::max({EndAlignment, DynamicAlignment,
+                               Var.Global->getAlign().valueOrOne()});
 }
 
 StaticLayout

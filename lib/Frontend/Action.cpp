@@ -120,8 +120,7 @@ public:
       addSpellings(CI.getCodeGenOpts(), File, Names);
     F.UserFiles.assign(Names.begin(), Names.end());
 
-    bool Keeps = Opts.SizedExtern == SizedExternMode::Keep ||
-                 (Opts.SizedExtern == SizedExternMode::Default && Relocatable);
+    bool Keeps = Opts.sizedExternMode(Relocatable) == SizedExternMode::Keep;
     std::unique_ptr<MangleContext> Mangler(Ctx.createMangleContext());
     SourceDecls Decls = findDecls(Ctx);
     collectDeclarations(*Mangler, Decls, !Keeps, F);

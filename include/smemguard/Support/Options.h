@@ -28,6 +28,12 @@ struct Options {
   std::vector<std::string> Disabled, Errors;
 
   bool checksBounds() const { return Bounds != BoundsMode::Off; }
+  /// Never Default. \p Relocatable is whether the unit is built with -fgpu-rdc.
+  SizedExternMode sizedExternMode(bool Relocatable) const {
+    if (SizedExtern != SizedExternMode::Default)
+      return SizedExtern;
+    return Relocatable ? SizedExternMode::Keep : SizedExternMode::Dynamic;
+  }
 
   static Options fromCommandLine();
   /// The command line's options, overridden by `a;b=c` pass parameters.

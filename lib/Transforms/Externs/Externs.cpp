@@ -12,10 +12,7 @@ using namespace llvm;
 using namespace smemguard;
 
 SizedExternMode externs::modeFor(const Module &M, const Options &Opts) {
-  if (Opts.SizedExtern != SizedExternMode::Default)
-    return Opts.SizedExtern;
-  return hasFlag(M, UnitFlag::Relocatable) ? SizedExternMode::Keep
-                                           : SizedExternMode::Dynamic;
+  return Opts.sizedExternMode(hasFlag(M, UnitFlag::Relocatable));
 }
 
 GlobalVariable *externs::declareUnsized(Module &M, Type *Element,

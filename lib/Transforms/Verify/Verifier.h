@@ -6,6 +6,7 @@
 #include "Interpreter/Interpreter.h"
 #include "smemguard/Analysis/Reachability.h"
 #include "smemguard/Support/Diagnostics.h"
+#include "smemguard/Support/Target.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace smemguard {
@@ -61,7 +62,7 @@ void checkInitializer(const llvm::GlobalVariable &GV,
                       const SharedVariables &Vars, Diagnostics &Diags);
 void checkStaticSize(llvm::Module &M, const SharedVariables &Vars,
                      Diagnostics &Diags);
-void checkExterns(Verifier &V);
+void checkDeclarations(Verifier &V);
 void checkNeverRead(Verifier &V);
 void checkAliasing(Verifier &V, const Root &R);
 void checkUnsharedArrays(Verifier &V);
@@ -75,6 +76,8 @@ Thread firstThread(const LaunchFact *Launch);
 std::string quoted(const SharedVariable &Var);
 /// "'scan<int>'", without its parameters.
 std::string quoted(const llvm::Function &F);
+/// "sm_90", or "any GPU".
+std::string nameOf(const Architecture &Arch);
 /// "400 bytes (100 elements of 'float')".
 std::string sizeText(uint64_t Bytes, const Declaration &Decl);
 /// "1 thread", "2 threads".

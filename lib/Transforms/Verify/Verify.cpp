@@ -67,9 +67,8 @@ Verifier::declarationsOf(const SharedVariable &Var) const {
 }
 
 bool Verifier::keepsExterns() const {
-  return Opts.SizedExtern == SizedExternMode::Keep ||
-         (Opts.SizedExtern == SizedExternMode::Default &&
-          hasFlag(M, UnitFlag::Relocatable));
+  return Opts.sizedExternMode(hasFlag(M, UnitFlag::Relocatable)) ==
+         SizedExternMode::Keep;
 }
 
 void smemguard::verifyShared(Module &M, const Options &Opts) {
@@ -79,7 +78,7 @@ void smemguard::verifyShared(Module &M, const Options &Opts) {
   if (Diags.hasErrors())
     Diags.finish(/*CanGoOn=*/false);
 
-  checkExterns(V);
+  checkDeclarations(V);
   checkNeverRead(V);
   checkUnsharedArrays(V);
   for (const Root &R : V.Roots) {

@@ -21,6 +21,10 @@ std::string smemguard::quoted(const Function &F) {
   return "'" + std::string(Name.get()) + "'";
 }
 
+std::string smemguard::nameOf(const Architecture &Arch) {
+  return Arch.Name.empty() ? "any GPU" : Arch.Name.str();
+}
+
 std::string smemguard::counted(uint64_t N, StringRef Noun) {
   return (Twine(N) + " " + Noun + (N == 1 ? "" : "s")).str();
 }

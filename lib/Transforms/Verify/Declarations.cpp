@@ -1,4 +1,4 @@
-//===- Externs.cpp - Declarations that do not mean what they seem to ------===//
+//===- Declarations.cpp - Declarations that do not mean what they seem ----===//
 
 #include "Verifier.h"
 #include "smemguard/Analysis/StaticLayout.h"
@@ -101,7 +101,7 @@ static void checkAlignments(Verifier &V, const Root &R) {
          {{A.Decl.Loc, alignmentFix(B.Alignment.value())}}});
 }
 
-void smemguard::checkExterns(Verifier &V) {
+void smemguard::checkDeclarations(Verifier &V) {
   for (const SharedVariable &Var : V.Vars) {
     if (Var.K == SharedVariable::Static) {
       checkZeroLength(V, Var);
