@@ -1,0 +1,24 @@
+// A kernel that gains checks is held to the registers of the largest block that it could launch with before.
+// RUN: %checked -O2 %s -o - | FileCheck %s
+
+#include "Inputs/chase.h"
+
+// CHECK-LABEL: .entry light(
+// CHECK:       .maxntid 1024
+extern "C" __global__ void light(int *data, int rounds) { chase<8>(data, rounds); }
+
+// This one never fitted 1024 threads, and would spill if it were made to.
+// CHECK-LABEL: .entry heavy(
+// CHECK-NOT:   .maxntid
+// CHECK:       .maxnreg {{96|128}}
+extern "C" __global__ void heavy(int *data, int rounds) { chase<100>(data, rounds); }
+
+// CHECK-LABEL: .entry chosen(
+// CHECK:       .maxntid 128
+// CHECK-NOT:   .maxn
+extern "C" __global__ __launch_bounds__(128) void chosen(int *data, int rounds) { chase<8>(data, rounds); }
+
+// CHECK-LABEL: .entry proved(
+// CHECK-NOT:   .maxn
+// CHECK:       ret;
+extern "C" __global__ void proved() { next[threadIdx.x] = 1; }

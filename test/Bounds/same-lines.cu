@@ -1,0 +1,34 @@
+// The optimiser neither hides a doubtful access nor moves it to another line.
+// RUN: for level in 0 1 2 3; do %verdicts -O$level %s || exit 1; done
+
+// Any index but 0 would be undefined, so the optimiser would take it to be 0.
+__global__ void single(int *data) {
+  __shared__ int one[1];
+  one[data[0]] = data[1]; // expected-remark {{store of 'one' is checked in place}}
+  __syncthreads();
+  data[2] = one[data[3]]; // expected-remark {{load of 'one' is checked in place}}
+}
+
+// The stores would be merged into one that has no line.
+__global__ void arms(int *data) {
+  __shared__ int a[64];
+  int i = data[0], j = data[1];
+  if (data[2])
+    a[i] = 1; // expected-remark {{store of 'a' is checked in place}}
+  else
+    a[j] = 2; // expected-remark {{store of 'a' is checked in place}}
+  __syncthreads();
+  data[3] = a[0]; // expected-remark {{load of 'a' is proved safe}}
+}
+
+// The load would leave its loop, and lose its line.
+__global__ void hoisted(int *data, int n) {
+  __shared__ int a[64];
+  a[threadIdx.x % 64] = n; // expected-remark {{store of 'a' is proved safe}}
+  __syncthreads();
+  int i = data[0], product = 1;
+#pragma nounroll
+  for (int k = 0; k < n; k++)
+    product = product * k + a[i]; // expected-remark {{load of 'a' is checked in place}}
+  data[1] = product;
+}
