@@ -66,7 +66,7 @@ void ProofContext::gatherRegisters() {
     uint64_t Grid = Axis ? 65535 : INT32_MAX;
     Value *BlockDim = Read(Ids[1], Exact.empty() ? 1 : Block, Block);
     ThreadIndex[Axis] = Read(Ids[0], 0, Block - 1);
-Extents[ThreadIndex[Axis]] = BlockDim;
+    Extents[ThreadIndex[Axis]] = BlockDim;
     Uniform[BlockDim] = false;
     Uniform[Read(Ids[2], 0, Grid - 1)] = true;
     Uniform[Read(Ids[3], 1, Grid)] = false;
@@ -203,7 +203,8 @@ SmallVector<Condition, 8> ProofContext::conditionsAt(Point P) const {
   return Found;
 }
 
-bool ProofContext::runsEveryIteration(const Instruction &I, const Recurrence &R) const {
+bool ProofContext::runsEveryIteration(const Instruction &I,
+                                      const Recurrence &R) const {
   return R.L->contains(&I) && DT.dominates(I.getParent(), R.Back.Block);
 }
 
@@ -250,11 +251,14 @@ std::string ProofContext::describe(const Value &V, unsigned Depth) {
   if (!I || !Depth)
     return "...";
   auto *Call = dyn_cast<IntrinsicInst>(I);
-  StringRef Name = Call ? Intrinsic::getBaseName(Call->getIntrinsicID()) : I->getOpcodeName();
+  StringRef Name = Call ? Intrinsic::getBaseName(Call->getIntrinsicID())
+                        : I->getOpcodeName();
   if (Name.consume_front("llvm.nvvm.read.ptx.sreg."))
     return ("%" + Name).str();
   Name.consume_front("llvm.");
-  auto Operands = map_range(Call ? Call->args() : I->operands(),
-                            [&](const Value *Operand) { return describe(*Operand, Depth - 1); });
+  auto Operands =
+      map_range(Call ? Call->args() : I->operands(), [&](const Value *Operand) {
+        return describe(*Operand, Depth - 1);
+      });
   return (Name + "(" + join(to_vector(Operands), ", ") + ")").str();
 }

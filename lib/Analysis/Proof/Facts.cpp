@@ -225,7 +225,8 @@ void Prover::addMaskFacts(Instruction &I, const Polynomial &X, Facts &Out) {
   if (Natural.size() != 2 || !Here.Block)
     return;
   // Rounding up to all ones takes up the slack of a loose bound.
-  std::optional<Fact> L = upperBound(Natural[0], Here, /*ShunLoose=*/false), R = upperBound(Natural[1], Here, /*ShunLoose=*/false);
+  std::optional<Fact> L = upperBound(Natural[0], Here, /*ShunLoose=*/false),
+                      R = upperBound(Natural[1], Here, /*ShunLoose=*/false);
   if (!L || !R)
     return;
   Polynomial Most = Terms.maximum(Terms.maximum(L->P, R->P), 0);

@@ -237,7 +237,8 @@ Fact Prover::Search::best() {
   return Best;
 }
 
-std::optional<Fact> Prover::Search::run(const Polynomial &Goal, bool ShunLoose) {
+std::optional<Fact> Prover::Search::run(const Polynomial &Goal,
+                                        bool ShunLoose) {
   SaveAndRestore Nested(Owner.Nesting, Owner.Nesting + 1);
   explore(Goal, false, Owner.Nesting > MaxNesting ? MaxDepth : 0);
   if (Proved)
@@ -265,10 +266,12 @@ bool Prover::holds(const Polynomial &Goal, Point P) {
   return Needed && Needed->P == 0;
 }
 
-std::optional<Fact> Prover::upperBound(const Polynomial &Of, Point P, bool ShunLoose) {
+std::optional<Fact> Prover::upperBound(const Polynomial &Of, Point P,
+                                       bool ShunLoose) {
   if (Nesting > MaxNesting)
     return std::nullopt;
-  std::optional<Fact> Bound = Search(*this, P, /*SignOnly=*/false).run(-Of, ShunLoose);
+  std::optional<Fact> Bound =
+      Search(*this, P, /*SignOnly=*/false).run(-Of, ShunLoose);
   if (Bound)
     Bound->P = -Bound->P;
   return Bound;

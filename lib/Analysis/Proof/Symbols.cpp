@@ -210,7 +210,9 @@ Polynomial Symbols::rejoin(Polynomial P) {
     Polynomial Whole = quotient(Rest.A, Rest.B);
     auto [Factor, Others] = P.split(Id);
     Polynomial Joined = Others + Factor * (Rest.A - Rest.B * Whole);
-    if (Joined.isValid() && none_of(Whole.atoms(), [&](AtomId X) { return is_contained(Joined.atoms(), X); }))
+    if (Joined.isValid() && none_of(Whole.atoms(), [&](AtomId X) {
+          return is_contained(Joined.atoms(), X);
+        }))
       P = Joined;
   }
   return P;

@@ -89,11 +89,14 @@ Value *GroupTest::genericAddress() {
 
 /// A helper that names a variable makes every kernel that calls it pay for it.
 const SharedVariable *GroupTest::nameableVariable() const {
-  return S.From.isOneVariable() && isKernel(*S.A.I->getFunction()) ? &Vars[S.From.Variables.front()] : nullptr;
+  return S.From.isOneVariable() && isKernel(*S.A.I->getFunction())
+             ? &Vars[S.From.Variables.front()]
+             : nullptr;
 }
 
 SmallVector<Value *, 6> GroupTest::inputs() const {
-  SmallVector<Value *, 6> Inputs{S.At.Id, S.At.Offset, S.Bytes, nameableVariable() ? nullptr : S.A.Address};
+  SmallVector<Value *, 6> Inputs{S.At.Id, S.At.Offset, S.Bytes,
+                                 nameableVariable() ? nullptr : S.A.Address};
   for (const Guard &Test : S.A.Guards)
     Inputs.append({Test.Operand, Test.Against});
   return Inputs;
@@ -101,8 +104,10 @@ SmallVector<Value *, 6> GroupTest::inputs() const {
 
 Value *GroupTest::sharedAddress() {
   if (const SharedVariable *Var = nameableVariable())
-    return B.CreateAdd(B.CreateTrunc(S.At.Offset, B.getInt32Ty()),
-                       B.CreateAdd(B.CreatePtrToInt(Var->Global, B.getInt32Ty()), B.getInt32(Var->Offset)));
+    return B.CreateAdd(
+        B.CreateTrunc(S.At.Offset, B.getInt32Ty()),
+        B.CreateAdd(B.CreatePtrToInt(Var->Global, B.getInt32Ty()),
+                    B.getInt32(Var->Offset)));
   Value *Address = S.A.Address;
   if (S.A.Form == AddressForm::Generic)
     Address = B.CreateAddrSpaceCast(genericAddress(),
@@ -185,8 +190,10 @@ Value *GroupTest::isOutside(Value *Offset, Value *Limit, bool Narrow) {
   }
 
   if (ByOffset)
-    return B.CreateOr(B.CreateICmpSLT(Offset, B.getInt64(-Low)),
-                      B.CreateICmpSGT(Offset, B.CreateSub(B.CreateZExt(Limit, Wide), B.getInt64(High))));
+    return B.CreateOr(
+        B.CreateICmpSLT(Offset, B.getInt64(-Low)),
+        B.CreateICmpSGT(
+            Offset, B.CreateSub(B.CreateZExt(Limit, Wide), B.getInt64(High))));
 
   // Testing the index rather than the offset needs no wide arithmetic, and sees
   // an index so large that the offset wraps.
@@ -245,8 +252,9 @@ Value *GroupTest::fails() {
   if (!S.From.Variables.empty()) {
     InVariable = isMisaligned(/*InVariable=*/true);
     if (any_of(G, [](const Site &M) { return M.Range != Verdict::Proved; }))
-      InVariable =
-          either(isOutside(ByOffset ? saturatedOffset() : S.At.Offset, variableSize(), S.Narrow), InVariable);
+      InVariable = either(isOutside(ByOffset ? saturatedOffset() : S.At.Offset,
+                                    variableSize(), S.Narrow),
+                          InVariable);
     if (!InVariable)
       InVariable = B.getFalse();
   }
@@ -274,14 +282,18 @@ Value *GroupTest::failsAgain() {
 Value *GroupTest::saturatedOffset() {
   // Nor need the high half of a narrow one be kept for the report's sake.
   if (S.Narrow)
-    return B.CreateSExt(B.CreateTrunc(S.At.Offset, B.getInt32Ty()), B.getInt64Ty());
+    return B.CreateSExt(B.CreateTrunc(S.At.Offset, B.getInt32Ty()),
+                        B.getInt64Ty());
   Indexed X(S.At.Offset);
   if (X.Scale == 1 || !X.Index->getType()->isIntegerTy(64))
     return S.At.Offset;
   int64_t Most = (int64_t(1) << 62) / X.Scale;
   Value *Index = B.CreateBinaryIntrinsic(
-      Intrinsic::smax, B.CreateBinaryIntrinsic(Intrinsic::smin, X.Index, B.getInt64(Most)), B.getInt64(-Most));
-  return B.CreateAdd(B.CreateMul(Index, B.getInt64(X.Scale)), B.getInt64(X.Constant));
+      Intrinsic::smax,
+      B.CreateBinaryIntrinsic(Intrinsic::smin, X.Index, B.getInt64(Most)),
+      B.getInt64(-Most));
+  return B.CreateAdd(B.CreateMul(Index, B.getInt64(X.Scale)),
+                     B.getInt64(X.Constant));
 }
 
 Fault GroupTest::describe(Fault::Kind Kind) {
@@ -302,7 +314,8 @@ Fault GroupTest::describe(Fault::Kind Kind) {
 void GroupTest::report(FaultReporter &Reporter, bool Recover) {
   SmallVector<FaultSite> Sites;
   for (const Site &Member : G)
-    Sites.push_back({Member.Where, Member.A.Kind, Member.A.Name, Member.Distance - S.Distance,
+    Sites.push_back({Member.Where, Member.A.Kind, Member.A.Name,
+                     Member.Distance - S.Distance,
                      Member.Bytes ? 0 : Member.A.Bytes, Member.A.Alignment});
   auto Report = [&](Fault::Kind Kind) {
     B.SetCurrentDebugLocation(S.A.I->getDebugLoc());
@@ -318,7 +331,8 @@ void GroupTest::report(FaultReporter &Reporter, bool Recover) {
   if (!S.mayBeLost())
     return Report(Fault::Bounds);
   Instruction *Known, *Lost;
-  SplitBlockAndInsertIfThenElse(B.CreateIsNotNeg(S.At.Id), B.GetInsertPoint(), &Known, &Lost);
+  SplitBlockAndInsertIfThenElse(B.CreateIsNotNeg(S.At.Id), B.GetInsertPoint(),
+                                &Known, &Lost);
   B.SetInsertPoint(Known);
   Report(Fault::Bounds);
   B.SetInsertPoint(Lost);

@@ -26,7 +26,9 @@ public:
 private:
   llvm::Value *both(llvm::Value *L, llvm::Value *R);
   llvm::Value *either(llvm::Value *L, llvm::Value *R);
-  llvm::Value *readRegister(llvm::Intrinsic::ID Id) { return B.CreateIntrinsic(Id, {}); }
+  llvm::Value *readRegister(llvm::Intrinsic::ID Id) {
+    return B.CreateIntrinsic(Id, {});
+  }
   const SharedVariable *nameableVariable() const;
   llvm::Value *genericAddress();
   llvm::Value *sharedAddress();

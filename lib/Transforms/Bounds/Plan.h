@@ -30,8 +30,8 @@ struct EntryTest {
 std::optional<EntryTest> planChecks(llvm::MutableArrayRef<Site> Sites,
                                     const SharedVariables &Vars,
                                     const ProofContext &Ctx,
-                                    const llvm::LoopInfo &LI,
-                                    bool MayDuplicate, bool FaultsStop);
+                                    const llvm::LoopInfo &LI, bool MayDuplicate,
+                                    bool FaultsStop);
 
 } // namespace smemguard
 

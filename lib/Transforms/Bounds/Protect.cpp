@@ -239,7 +239,7 @@ static void dropIfNeverRead(GlobalVariable &GV) {
       Uses.insert_range(Uses[I]->users());
   for (Value *V : Uses)
     if (auto *Write = dyn_cast<Instruction>(V);
-        Write && isa<StoreInst, MemIntrinsic>(Write) &&
+        isa_and_nonnull<StoreInst, MemIntrinsic>(Write) &&
         !Write->getFunction()->hasOptNone())
       Write->eraseFromParent();
 }

@@ -12,8 +12,9 @@ namespace smemguard {
 /// registers as leave room for the largest block that they allowed before.
 class RegisterLimits {
 public:
-  RegisterLimits(llvm::Module &M, const SharedVariables &Vars, const Origins &Where)
- : Where(Where), Graph(M, Vars) {}
+  RegisterLimits(llvm::Module &M, const SharedVariables &Vars,
+                 const Origins &Where)
+      : Where(Where), Graph(M, Vars) {}
 
   /// To be called before the function gets its checks.
   void measure(const ProofContext &Ctx);

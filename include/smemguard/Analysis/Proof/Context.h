@@ -60,7 +60,8 @@ public:
   /// The nearest conditions that hold at \p P, nearest first.
   llvm::SmallVector<Condition, 8> conditionsAt(Point P) const;
   std::optional<Recurrence> recurrence(llvm::Value *V) const;
-  bool runsEveryIteration(const llvm::Instruction &I, const Recurrence &R) const;
+  bool runsEveryIteration(const llvm::Instruction &I,
+                          const Recurrence &R) const;
   /// Whether \p V has the same value in every iteration of \p L.
   bool isInvariant(llvm::Value *V, const llvm::Loop &L,
                    unsigned Depth = 6) const;
@@ -71,7 +72,7 @@ public:
   /// For a uniform value, whether it differs from block to block.
   bool dependsOnBlock(const llvm::Value *V) const { return Uniform.lookup(V); }
 
-/// A uniform value, for people.
+  /// A uniform value, for people.
   static std::string describe(const llvm::Value &V, unsigned Depth = 3);
 
 private:

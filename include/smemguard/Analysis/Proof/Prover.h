@@ -51,7 +51,8 @@ private:
   using Facts = llvm::SmallVector<Fact, 4>;
 
   /// A uniform polynomial that is at least \p Of at \p P.
-  std::optional<Fact> upperBound(const Polynomial &Of, Point P, bool ShunLoose = true);
+  std::optional<Fact> upperBound(const Polynomial &Of, Point P,
+                                 bool ShunLoose = true);
 
   const Facts &factsAt(Point P);
   const Facts &factsOf(AtomId X);
@@ -72,7 +73,9 @@ private:
   Facts Given;
   std::map<AtomId, Facts> AtomFacts;
   std::map<std::pair<llvm::BasicBlock *, llvm::BasicBlock *>, Facts> PointFacts;
-  std::map<std::tuple<AtomId, llvm::BasicBlock *, llvm::BasicBlock *>, std::optional<Polynomial>> Unwrapped;
+  std::map<std::tuple<AtomId, llvm::BasicBlock *, llvm::BasicBlock *>,
+           std::optional<Polynomial>>
+      Unwrapped;
   /// How many searches are under way; facts are found by searching too.
   unsigned Nesting = 0;
 };
