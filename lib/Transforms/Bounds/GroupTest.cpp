@@ -89,9 +89,11 @@ Value *GroupTest::genericAddress() {
 
 /// A helper that names a variable makes every kernel that calls it pay for it.
 const SharedVariable *GroupTest::nameableVariable() const {
-  return S.From.isOneVariable() && isKernel(*S.A.I->getFunction())
-             ? &Vars[S.From.Variables.front()]
-             : nullptr;
+  if (!S.From.isOneVariable() || !isKernel(*S.A.I->getFunction()))
+    return nullptr;
+  // To name the symbol that a variable was placed in is to use all of it.
+  const SharedVariable &Var = Vars[S.From.Variables.front()];
+  return Var.Placed ? nullptr : &Var;
 }
 
 SmallVector<Value *, 6> GroupTest::inputs() const {
@@ -104,10 +106,8 @@ SmallVector<Value *, 6> GroupTest::inputs() const {
 
 Value *GroupTest::sharedAddress() {
   if (const SharedVariable *Var = nameableVariable())
-    return B.CreateAdd(
-        B.CreateTrunc(S.At.Offset, B.getInt32Ty()),
-        B.CreateAdd(B.CreatePtrToInt(Var->Global, B.getInt32Ty()),
-                    B.getInt32(Var->Offset)));
+    return B.CreateAdd(B.CreateTrunc(S.At.Offset, B.getInt32Ty()),
+                       B.CreatePtrToInt(Var->Global, B.getInt32Ty()));
   Value *Address = S.A.Address;
   if (S.A.Form == AddressForm::Generic)
     Address = B.CreateAddrSpaceCast(genericAddress(),

@@ -18,6 +18,7 @@
 #include "Markers.h"
 #include "Plan.h"
 #include "Registers.h"
+#include "Unread.h"
 #include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/Steps.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -242,6 +243,7 @@ bool smemguard::insertChecks(Module &M, ModuleAnalysisManager &AM,
   }
   SubscriptMarker::eraseAll(M);
   Shadow.eraseUnused();
+  dropNeverRead(Vars);
   Reporter.finish();
   return true;
 }

@@ -15,6 +15,7 @@
 
 #include "Exemptions.h"
 #include "Markers.h"
+#include "Unread.h"
 #include "smemguard/Analysis/Origins.h"
 #include "smemguard/Support/Tuple.h"
 #include "smemguard/Support/Unit.h"
@@ -28,7 +29,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Scalar/InferAlignment.h"
-#include "llvm/Transforms/Utils/GlobalStatus.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -225,25 +225,6 @@ bool smemguard::protectAccesses(Module &M, ModuleAnalysisManager &AM,
   return true;
 }
 
-/// The optimiser would have removed an array that is never read, and a launch
-/// may count on the room.
-static void dropIfNeverRead(GlobalVariable &GV) {
-  GlobalStatus Status;
-  if (!GV.hasLocalLinkage() || GlobalStatus::analyzeGlobal(&GV, Status) ||
-      Status.IsLoaded)
-    return;
-  SmallSetVector<Value *, 8> Uses;
-  Uses.insert(&GV);
-  for (unsigned I = 0; I != Uses.size(); ++I)
-    if (Uses[I] == &GV || isa<GEPOperator, AddrSpaceCastOperator>(Uses[I]))
-      Uses.insert_range(Uses[I]->users());
-  for (Value *V : Uses)
-    if (auto *Write = dyn_cast<Instruction>(V);
-        isa_and_nonnull<StoreInst, MemIntrinsic>(Write) &&
-        !Write->getFunction()->hasOptNone())
-      Write->eraseFromParent();
-}
-
 bool smemguard::releaseAccesses(Module &M, ModuleAnalysisManager &AM) {
   bool Changed = false;
   if (Function *Pin = M.getFunction(PinName)) {
@@ -263,7 +244,7 @@ bool smemguard::releaseAccesses(Module &M, ModuleAnalysisManager &AM) {
       if (std::string Comdat = Saved.text(); !Comdat.empty())
         GV.setComdat(M.getOrInsertComdat(Comdat));
       GV.setMetadata(LinkageKind, nullptr);
-      dropIfNeverRead(GV);
+      noteIfNeverRead(GV);
       Changed = true;
     }
   if (!Changed)

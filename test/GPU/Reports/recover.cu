@@ -5,8 +5,9 @@
 // RUN: env SMEMGUARD_OPTIONS=exitcode=0:format=json %t 32 2>&1 | FileCheck %s --check-prefix=JSON
 // RUN: %t 0 2>&1 | FileCheck %s --check-prefix=FINE --implicit-check-not=smemguard
 
-// CHECK:      smemguard: out-of-bounds: 4-byte write past the end of 'First'
-// CHECK:      smemguard: out-of-bounds: 4-byte read past the end of 'First'
+// Blocks run ahead of the one that reports, so either site may come first.
+// CHECK-DAG:  smemguard: out-of-bounds: 4-byte write past the end of 'First'
+// CHECK-DAG:  smemguard: out-of-bounds: 4-byte read past the end of 'First'
 // CHECK:      cudaSuccess: read 0, neighbour 7
 // CHECK:      cudaSuccess: read 0, neighbour 7
 // CHECK:      smemguard: summary: 4194304 faults at 2 sites
@@ -21,10 +22,10 @@ __global__ void overrun(int *Out, int By) {
   int Lane = threadIdx.x % 32;
   Second[Lane] = 7;
   __syncthreads();
-  // CHECK-NEXT: 2097152 {{.*}}recover.cu:[[#@LINE+1]]:{{[0-9]+}} out-of-bounds write of 'First'
+  // CHECK-DAG: 2097152 {{.*}}recover.cu:[[#@LINE+1]]:{{[0-9]+}} out-of-bounds write of 'First'
   First[Lane + By] = 1;
   __syncthreads();
-  // CHECK-NEXT: 2097152 {{.*}}recover.cu:[[#@LINE+1]]:{{[0-9]+}} out-of-bounds read of 'First'
+  // CHECK-DAG: 2097152 {{.*}}recover.cu:[[#@LINE+1]]:{{[0-9]+}} out-of-bounds read of 'First'
   Out[0] = First[31 - Lane + By];
   Out[1] = Second[31 - Lane];
 }
