@@ -21,6 +21,8 @@ extern "C" SiteState __smemguard_sites[];
 [[gnu::weak]] Mailbox *TheMailbox asm(SMEMGUARD_MAILBOX_SYMBOL);
 /// The complement of the least index of a site that is about to trap.
 static uint64_t EarliestSite asm("__smemguard_earliest");
+/// Set once the report of a fault that traps is out.
+static uint32_t Reported asm("__smemguard_reported");
 
 /// How long other threads get to fault too, and the host to answer.
 constexpr uint32_t GatherMs = 3, PatienceMs = 10000;
@@ -230,11 +232,18 @@ __smemguard_report(const Group *G, int64_t Offset, uint32_t Limit,
                    uint32_t Address, uint32_t Variable, uint64_t Bytes) {
   Culprit C{G, 0, Offset, Bytes, Limit, Address, Variable};
   findSite(C);
-  // A trap ends every thread, so the others leave it to the one that reports.
-  if (!isElected(C, /*Traps=*/true))
-    wait(3 * PatienceMs);
-  else if (!deliver(gpu::load(TheMailbox), C, /*Recovered=*/false))
-    print(C);
+  // A trap ends every thread, so the others wait for the one that reports. They
+  // must not wait for its trap: ptxas may hold that back until the warp meets.
+  if (!isElected(C, /*Traps=*/true)) {
+    for (uint32_t Start = gpu::milliseconds();
+         !gpu::load(Reported) && gpu::milliseconds() - Start < 3 * PatienceMs;)
+      gpu::nap();
+  } else {
+    if (!deliver(gpu::load(TheMailbox), C, /*Recovered=*/false))
+      print(C);
+    gpu::fence();
+    gpu::store(Reported, 1u);
+  }
   gpu::trap();
 }
 

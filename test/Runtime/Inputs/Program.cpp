@@ -196,6 +196,7 @@ void act(const char *Action) {
 void reloadModule() {
   memset(__smemguard_sites, 0, sizeof __smemguard_sites);
   EarliestSite = 0;
+  Reported = 0;
   gpu::Trapped = false;
 }
 
