@@ -49,9 +49,6 @@ bool markSubscripts(llvm::Module &M, const Options &Opts);
 /// Whether insertChecks() has been run on \p M.
 bool isChecked(const llvm::Module &M);
 
-/// Moves out of inline PTX the additions that make an address of two operands.
-bool hoistInlineSums(llvm::Module &M);
-
 /// Proves or checks every access.
 bool insertChecks(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
                   const Options &Opts);

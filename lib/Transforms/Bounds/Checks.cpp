@@ -13,7 +13,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "GroupTest.h"
-#include "Markers.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"

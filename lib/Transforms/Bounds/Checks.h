@@ -24,6 +24,10 @@ bool canTestAcross(llvm::Instruction &I);
 std::vector<Group> groupSites(llvm::ArrayRef<Site> Sites, Verdict From,
                               const llvm::DominatorTree &DT, bool Recover);
 
+/// Makes \p I run only if \p Fails is false, and yield zero otherwise. Returns
+/// the terminator of the block that runs in its stead.
+llvm::Instruction *skipIf(llvm::Value *Fails, llvm::Instruction &I);
+
 void emitChecks(llvm::ArrayRef<Group> Groups, const SharedVariables &Vars,
                 FaultReporter &Reporter, bool Recover);
 

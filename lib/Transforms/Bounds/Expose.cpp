@@ -1,14 +1,13 @@
 //===- Expose.cpp - Bring addresses into the open -------------------------===//
 
 #include "Expose.h"
+#include "SecondBody.h"
 #include "smemguard/Analysis/Origins.h"
 #include "smemguard/Analysis/Reachability.h"
 #include "smemguard/Support/Target.h"
 #include "smemguard/Support/Unit.h"
-#include "smemguard/Transforms/Steps.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -24,32 +23,6 @@ using namespace smemguard;
 /// Past these, addresses inside objects count as lost.
 static constexpr unsigned MaxInlinedInstructions = 100000,
                           MaxInliningDepth = 16;
-
-/// Whether \p Text declares a register or label outside braces.
-static bool declaresName(StringRef Text) {
-  for (int Depth = 0; !Text.empty(); Text = Text.drop_front()) {
-    Text.consume_front("::");
-    Depth += Text.starts_with("{") - Text.starts_with("}");
-    if (!Depth && (Text.starts_with(".reg") || Text.starts_with(":")))
-      return true;
-    if (Text.empty())
-      break;
-  }
-  return false;
-}
-
-bool smemguard::canDuplicateBody(const Function &F) {
-  return none_of(F, [](auto &Block) { return Block.hasAddressTaken(); }) &&
-         none_of(instructions(F), [](const Instruction &I) {
-           auto *Call = dyn_cast<CallBase>(&I);
-           if (!Call)
-             return false;
-           auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand());
-           return Call->cannotDuplicate() ||
-                  isa<ConvergenceControlInst>(Call) ||
-                  (Asm && declaresName(Asm->getAsmString()));
-         });
-}
 
 static bool holdsPointer(Type *Ty) {
   return Ty->isPointerTy() || any_of(Ty->subtypes(), holdsPointer);

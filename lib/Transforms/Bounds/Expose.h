@@ -13,8 +13,8 @@ namespace smemguard {
 /// module.
 void exposeAddresses(llvm::Module &M, llvm::FunctionAnalysisManager &FAM);
 
-/// Whether the body of \p F still compiles when it stands twice in a function.
-bool canDuplicateBody(const llvm::Function &F);
+/// Moves out of inline PTX the additions that make an address of two operands.
+void hoistInlineSums(llvm::Module &M);
 
 } // namespace smemguard
 

@@ -18,6 +18,7 @@
 #include "Markers.h"
 #include "Plan.h"
 #include "Registers.h"
+#include "SecondBody.h"
 #include "Unread.h"
 #include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/Steps.h"
@@ -25,12 +26,7 @@
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/Local.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 using namespace smemguard;
@@ -65,71 +61,6 @@ static void remark(const Site &S, const SharedVariables &Vars,
       R << StringRef(Or) << "memory of unknown origin";
     return R << " " << Texts[Index];
   });
-}
-
-/// Copies the body of \p F behind \p Test, and points \p Groups at the copy.
-static void duplicateBody(Function &F, const EntryTest &Test, LoopInfo &LI,
-                          MutableArrayRef<Group> Groups) {
-  BasicBlock &Entry = F.getEntryBlock();
-  BasicBlock *Fast = Entry.splitBasicBlock(Entry.begin(), "smemguard.fast");
-  for (Instruction &I : make_early_inc_range(*Fast))
-    if (auto *Slot = dyn_cast<AllocaInst>(&I);
-        Slot && isa<Constant>(Slot->getArraySize()))
-      Slot->moveBefore(Entry.getTerminator()->getIterator());
-
-  ValueToValueMapTy Map;
-  SmallVector<BasicBlock *> Copies;
-  for (BasicBlock *Block : to_vector(make_pointer_range(drop_begin(F))))
-    Map[Block] =
-        Copies.emplace_back(CloneBasicBlock(Block, Map, ".checked", &F));
-  remapInstructionsInBlocks(Copies, Map);
-
-  // The copy is for faulty launches, so it had better be small than fast. But
-  // an array on the stack gets into registers only if both bodies are unrolled.
-  StringRef Hint = isa<AllocaInst>(Entry.front())
-                       ? "llvm.loop.unroll.runtime.disable"
-                       : "llvm.loop.unroll.disable";
-  MDNode *NoUnrolling =
-      MDNode::get(F.getContext(), MDString::get(F.getContext(), Hint));
-  for (Loop *L : LI.getLoopsInPreorder())
-    if (MDNode *Id = makePostTransformationMetadata(
-            F.getContext(), L->getLoopID(), {"llvm.loop.unroll."}, NoUnrolling))
-      for (BasicBlock *From : predecessors(L->getHeader()))
-        if (L->contains(From))
-          cast<BasicBlock>(Map[From])->getTerminator()->setMetadata(
-              LLVMContext::MD_loop, Id);
-
-  // What the optimiser finds in both bodies it would hoist or sink, and the
-  // fast one would no longer be the code that the stock compiler makes.
-  InlineAsm *Fence =
-      InlineAsm::get(FunctionType::get(Type::getVoidTy(F.getContext()), false),
-                     "", "", /*hasSideEffects=*/true);
-  auto PutFence = [&](Instruction &Before) {
-    IRBuilder<>(&Before).CreateCall(Fence)->addFnAttr(Attribute::NoMerge);
-  };
-  PutFence(Copies.front()->front());
-  for (BasicBlock *Block : Copies)
-    if (isa<ReturnInst>(Block->getTerminator()))
-      PutFence(Block->back());
-
-  Instruction *Jump = Entry.getTerminator();
-  IRBuilder<>(Jump).CreateCondBr(
-      Test.emit(*Jump), Fast, Copies.front(),
-      MDBuilder(F.getContext()).createLikelyBranchWeights());
-  Jump->eraseFromParent();
-
-  auto Remap = [&](auto *&V) {
-    if (Value *Copy = V ? Map.lookup(V) : nullptr)
-      V = cast<std::remove_reference_t<decltype(*V)>>(Copy);
-  };
-  for (Group &G : Groups)
-    for (Site &S : G) {
-      Remap(S.A.I);
-      for (Value **V : {&S.A.Address, &S.At.Id, &S.At.Offset, &S.Bytes})
-        Remap(*V);
-      for (Guard &When : S.A.Guards)
-        Remap(When.Operand), Remap(When.Against);
-    }
 }
 
 /// A loop that `#pragma unroll` has not undone by now has no fixed length. With

@@ -3,7 +3,6 @@
 #ifndef SMEMGUARD_TRANSFORMS_BOUNDS_MARKERS_H
 #define SMEMGUARD_TRANSFORMS_BOUNDS_MARKERS_H
 
-#include "smemguard/Analysis/Origins.h"
 #include "llvm/IR/Instructions.h"
 
 namespace smemguard {
@@ -32,14 +31,6 @@ private:
 /// Declares a marker function that neither traps nor sees program memory.
 llvm::Function *declareMarker(llvm::Module &M, llvm::StringRef Name,
                               llvm::FunctionType *Ty);
-
-/// Where \p A was written, also if the optimiser has since dropped its
-/// location.
-SourceChain originalPlace(const Access &A, const Origins &Where);
-
-/// Makes \p I run only if \p Fails is false, and yield zero otherwise. Returns
-/// the terminator of the block that runs in its stead.
-llvm::Instruction *skipIf(llvm::Value *Fails, llvm::Instruction &I);
 
 } // namespace smemguard
 

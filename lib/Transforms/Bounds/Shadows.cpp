@@ -167,6 +167,33 @@ Shadow Shadows::compute(Value &V) {
   return none();
 }
 
+/// Whether the address \p V is used for anything but to access memory.
+static bool mayMoveOn(Value &V) {
+  return any_of(V.users(), [&](User *U) {
+    auto &I = cast<Instruction>(*U);
+    if (isa<CastInst>(I) || convertedAddress(I))
+      return mayMoveOn(I);
+    return none_of(accessesOf(I), [&](Access &A) { return A.Address == &V; });
+  });
+}
+
+/// The offset of a 32-bit address is right only modulo 2^32, which will do
+/// until \p Cast widens the address and 64-bit arithmetic moves it further.
+Value *Shadows::widenOffset(CastInst &Cast, Value *Offset) {
+  Value *Narrow = Cast.getOperand(0);
+  const DataLayout &DL = Cast.getDataLayout();
+  auto *Fixed = dyn_cast<ConstantInt>(Offset);
+  if (DL.getTypeSizeInBits(Narrow->getType()) != 32 ||
+      DL.getTypeSizeInBits(Cast.getType()) != 64 ||
+      (Fixed && Fixed->getValue().isIntN(30)) || !mayMoveOn(Cast))
+    return Offset;
+  Narrow = B.CreateBitOrPointerCast(Narrow, B.getInt32Ty());
+  Value *Start = B.CreateSub(Narrow, B.CreateTrunc(Offset, B.getInt32Ty()));
+  return B.CreateSub(
+      B.CreateIntCast(Narrow, B.getInt64Ty(), isa<SExtInst>(Cast)),
+      B.CreateZExt(Start, B.getInt64Ty()));
+}
+
 /// The shadow of \p U, which moves the address in \p Carrier or converts it.
 Shadow Shadows::advance(User &U, Value &Carrier) {
   Shadow S = Done[&Carrier];
@@ -204,6 +231,8 @@ Shadow Shadows::advance(User &U, Value &Carrier) {
              Mask && Mask->getIntrinsicID() == Intrinsic::ptrmask) {
     Add(B.CreateSub(B.CreatePtrToInt(&U, Wide),
                     B.CreatePtrToInt(&Carrier, Wide)));
+  } else if (auto *Cast = dyn_cast<CastInst>(&U)) {
+    S.Offset = widenOffset(*Cast, S.Offset);
   }
   return S;
 }

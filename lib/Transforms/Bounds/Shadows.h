@@ -45,6 +45,7 @@ private:
   Shadow available(llvm::Value *V);
   Shadow compute(llvm::Value &V);
   Shadow advance(llvm::User &U, llvm::Value &Carrier);
+  llvm::Value *widenOffset(llvm::CastInst &Cast, llvm::Value *Offset);
   Shadow ofResult(llvm::CallBase &Call);
   Shadow ofLoad(llvm::LoadInst &Load);
   llvm::Value *mirror(llvm::Value *Pointer, llvm::AllocaInst *Twin);

@@ -2,6 +2,7 @@
 
 #include "Site.h"
 #include "Exemptions.h"
+#include "Lines.h"
 #include "Markers.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Checks.h"
 #include "Markers.h"
 #include "smemguard/Analysis/Origins.h"
 #include "smemguard/Support/Unit.h"
@@ -21,6 +22,17 @@ using namespace llvm;
 using namespace smemguard;
 
 static constexpr StringLiteral MarkerName = "smemguard.subscript";
+
+Function *smemguard::declareMarker(Module &M, StringRef Name,
+                                   FunctionType *Ty) {
+  auto *F = cast<Function>(M.getOrInsertFunction(Name, Ty).getCallee());
+  F->setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
+  for (auto Kind :
+       {Attribute::NoUnwind, Attribute::WillReturn, Attribute::NoSync,
+        Attribute::NoFree, Attribute::NoCallback, Attribute::NoMerge})
+    F->addFnAttr(Kind);
+  return F;
+}
 
 std::optional<SubscriptMarker> SubscriptMarker::match(Instruction &I) {
   auto *Call = dyn_cast<CallInst>(&I);

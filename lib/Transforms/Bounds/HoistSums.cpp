@@ -12,16 +12,15 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Expose.h"
 #include "smemguard/Analysis/Accesses.h"
-#include "smemguard/Transforms/Steps.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 
-bool smemguard::hoistInlineSums(Module &M) {
-  bool Changed = false;
+void smemguard::hoistInlineSums(Module &M) {
   for (Function &F : M)
     for (Instruction &I : instructions(F))
       for (auto [Base, Offset] : summedArguments(I)) {
@@ -36,7 +35,5 @@ bool smemguard::hoistInlineSums(Module &M) {
                                ? Builder.CreatePtrAdd(A, B)
                                : Builder.CreateAdd(A, B));
         I.setOperand(Offset, Constant::getNullValue(B->getType()));
-        Changed = true;
       }
-  return Changed;
 }
