@@ -4,8 +4,8 @@
 // Group, which lies inside that block, to the device runtime. That hands a
 // Fault and a copy of the block to the host runtime through a Mailbox.
 //
-// Objects from different releases meet in one program, so a change to anything
-// here needs a new version in the symbol names below.
+// Objects from different releases meet in one program. So what is new goes in
+// the Annex, and any other change needs a new version in the names below.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,6 +18,8 @@
 #define SMEMGUARD_MAILBOX_SYMBOL "__smemguard_mailbox_v1"
 /// With a kernel's symbol appended, a device global that holds its Need.
 #define SMEMGUARD_NEED_PREFIX "__smemguard_need_"
+/// With a kernel's symbol appended, a copy of it that any block can launch.
+#define SMEMGUARD_SPARE_PREFIX "__smemguard_spare_"
 /// A host thread-local that points at the LaunchSite being run, or is null.
 #define SMEMGUARD_LAUNCH_SITE_SYMBOL "__smemguard_launch_site_v1"
 
@@ -69,6 +71,13 @@ struct Variable {
   List<uint32_t> Dims; ///< Outermost first; 0 where no size is given.
 };
 
+/// A member of a variable's element type that is not itself a struct.
+struct Member {
+  Ref<char> Name; ///< "range.begin".
+  uint32_t Offset, Bytes, ElementBytes;
+  List<uint32_t> Dims;
+};
+
 /// Where a kernel keeps a variable, within its static or its dynamic memory.
 struct Place {
   uint32_t Variable; ///< An index into Tables::Variables.
@@ -110,6 +119,15 @@ struct alignas(8) Group {
   const Site *sites() const { return reinterpret_cast<const Site *>(this + 1); }
 };
 
+/// Follows the Tables, except in units from the first release, which have text
+/// there.
+struct Annex {
+  static constexpr uint32_t Present = 0xfffefdfc;
+  uint32_t Mark;
+  /// One for each of Tables::Variables.
+  Ref<List<Member>> Members;
+};
+
 struct Tables {
   uint64_t Hash; ///< Of the whole block.
   uint64_t Size; ///< Of the whole block; a multiple of 8.
@@ -122,6 +140,10 @@ struct Tables {
   }
   template <typename T> const T *operator[](List<T> L) const {
     return (*this)[L.First];
+  }
+  const Annex *annex() const {
+    auto *A = reinterpret_cast<const Annex *>(this + 1);
+    return A->Mark == Annex::Present ? A : nullptr;
   }
 };
 
@@ -163,7 +185,9 @@ struct Fault {
   uint32_t Variable;
   int64_t Offset; ///< Of the access itself, as is Address.
   uint64_t Bytes;
-  uint32_t Limit, Address;
+  uint32_t Limit;
+  /// For Scope::Subobject, the offset in the variable if there is an Annex.
+  uint32_t Address;
   Dim3 Thread, Block, BlockDim, GridDim;
   uint32_t DynamicBytes;
   uint32_t Recovered;

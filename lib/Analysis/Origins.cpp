@@ -309,10 +309,8 @@ bool Origins::letsAddressEscape(Instruction &I) const {
     // Another unit may hand out addresses of its own variables.
     Function *Callee = Call->getCalledFunction();
     if (!Call->isInlineAsm() && !isa<IntrinsicInst>(Call))
-      return !Callee ||
-             !(Callee->onlyAccessesInaccessibleMemOrArgMem() ||
-               is_contained({"vprintf", "malloc", "free", "__assertfail"},
-                            Callee->getName()));
+      return !Callee || !(Callee->onlyAccessesInaccessibleMemOrArgMem() ||
+                          isSystemCall(*Callee));
     SmallVector<Access, 2> Accesses = accessesOf(I);
     return any_of(Call->args(), [&](Value *Arg) {
       return IsShared(Arg) && !I.getType()->isIntegerTy(1) &&

@@ -1,6 +1,7 @@
 //===- Reachability.cpp - Which kernel reaches what -----------------------===//
 
 #include "smemguard/Analysis/Reachability.h"
+#include "smemguard/ABI.h"
 #include "smemguard/Support/Target.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -13,13 +14,13 @@ Reachability::Reachability(Module &M, const SharedVariables &Vars) {
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;
-    if (isKernel(F))
+    if (isKernel(F) && !F.getName().starts_with(SMEMGUARD_SPARE_PREFIX))
       Kernels.push_back(&F);
-    else if (F.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
-                               /*IgnoreAssumeLikeCalls=*/true,
-                               /*IgnoreLLVMUsed=*/true,
-                               /*IgnoreARCAttachedCall=*/false,
-                               /*IgnoreCastedDirectCall=*/true))
+    if (!isKernel(F) && F.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
+                                          /*IgnoreAssumeLikeCalls=*/true,
+                                          /*IgnoreLLVMUsed=*/true,
+                                          /*IgnoreARCAttachedCall=*/false,
+                                          /*IgnoreCastedDirectCall=*/true))
       AddressTaken.push_back(&F);
 
     Node &N = Nodes[&F];

@@ -28,13 +28,21 @@ static void write(TupleWriter &Out, const Declaration &Decl) {
   Out << Decl.Name << Decl.ElementType << Decl.ElementSize << Decl.Loc;
   for (uint64_t Dim : Decl.Dims)
     Out << Dim;
+  for (const MemberFact &M : Decl.Members) {
+    Out << M.Name << M.Offset << M.Bytes << M.ElementSize;
+    for (uint64_t Dim : M.Dims)
+      Out << Dim;
+  }
 }
 
 static Declaration read(TupleReader &In) {
   Declaration Decl{In.text(), In.text(), std::max<uint64_t>(In.number(), 1)};
   Decl.Loc = In.location();
-  while (!In.done())
-    Decl.Dims.push_back(In.number());
+  In.numbers(Decl.Dims);
+  while (!In.done()) {
+    Decl.Members.push_back({In.text(), In.number(), In.number(), In.number()});
+    In.numbers(Decl.Members.back().Dims);
+  }
   return Decl;
 }
 

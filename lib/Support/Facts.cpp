@@ -14,7 +14,7 @@
 using namespace llvm;
 using namespace smemguard;
 
-static constexpr uint64_t Version = 1;
+static constexpr uint64_t Version = 2;
 static constexpr StringLiteral KeptFacts = "smemguard.facts";
 
 namespace {
@@ -23,6 +23,8 @@ namespace {
 class Coder {
 public:
   virtual ~Coder() = default;
+
+  uint64_t Spoken = Version;
 
   template <typename... Ts> void fields(Ts &...Fields) { (code(Fields), ...); }
 
@@ -53,9 +55,14 @@ private:
   void code(std::array<Fixed, 3> &A) { fields(A[0], A[1], A[2]); }
   void code(SourceLoc &L) { fields(L.File, L.Line, L.Column); }
   void code(Edit &E) { fields(E.Loc, E.Length, E.Text); }
+  void code(MemberFact &M) {
+    fields(M.Name, M.Offset, M.Bytes, M.ElementSize, M.Dims);
+  }
   void code(VariableFact &V) {
     fields(V.Symbol, V.Name, V.ElementType, V.ElementSize, V.Dims, V.Alignment,
            V.MayBeUnused, V.Loc, V.Fix);
+    if (Spoken >= 2)
+      fields(V.Members);
   }
   void code(LaunchFact &L) {
     fields(L.Kernel, L.Loc, L.Caller, L.Grid, L.Block, L.Bytes, L.Arguments,
@@ -93,19 +100,18 @@ struct Reader : Coder {
 
 std::string smemguard::encodeFacts(Facts F) {
   Writer Out;
-  uint64_t Written = Version;
-  Out.fields(Written, F);
+  Out.fields(Out.Spoken, F);
   return Out.Bytes;
 }
 
 std::optional<Facts> smemguard::decodeFacts(StringRef Bytes) {
   Reader In(Bytes);
-  uint64_t Found = 0;
   Facts F;
-  In.fields(Found);
-  if (Found == Version)
+  In.fields(In.Spoken);
+  bool Known = In.Spoken && In.Spoken <= Version;
+  if (Known)
     In.fields(F);
-  if (errorToBool(In.At.takeError()) || Found != Version ||
+  if (errorToBool(In.At.takeError()) || !Known ||
       any_of(F.Flags, [](UnitFlag Flag) { return Flag > UnitFlag::Last; }))
     return std::nullopt;
   return F;

@@ -46,3 +46,8 @@ bool smemguard::isDeviceModule(const Module &M) {
 bool smemguard::isKernel(const Function &F) {
   return F.getCallingConv() == CallingConv::PTX_Kernel;
 }
+
+bool smemguard::isSystemCall(const Function &F) {
+  return is_contained({"vprintf", "malloc", "free", "__assertfail"},
+                      F.getName());
+}

@@ -153,6 +153,15 @@ static bool mayTakeKernel(const Function &F) {
                 [&](StringRef Family) { return Name.starts_with(Family); });
 }
 
+/// Whether \p F takes no kernel, but matters once kernels of ours have run.
+static bool followsKernels(const Function &F) {
+  // Code that is not CUDA may not be linked to the CUDA runtime.
+  return F.isDeclaration() &&
+         (F.getName() == "cudaDeviceSetLimit" ||
+          (is_contained({"_exit", "_Exit", "quick_exit"}, F.getName()) &&
+           hasFlag(*F.getParent(), UnitFlag::FromClang)));
+}
+
 bool smemguard::adaptLaunches(Module &M, const Options &Opts) {
   if (M.getNamedMetadata(AdaptedMark))
     return false;
@@ -163,7 +172,8 @@ bool smemguard::adaptLaunches(Module &M, const Options &Opts) {
 
   SmallVector<Function *> Wrapped;
   for (Function &F : M)
-    if (mayTakeKernel(F) && any_of(F.uses(), Needed))
+    if ((mayTakeKernel(F) || (OwnKernelsDo && followsKernels(F))) &&
+        any_of(F.uses(), Needed))
       Wrapped.push_back(&F);
   // A unit may do no more than launch kernels whose stubs are elsewhere.
   bool HasLaunches = Reports && M.getFunction("__cudaPushCallConfiguration");

@@ -26,7 +26,7 @@ static void import(Module &M, StringRef Bytes) {
   for (const VariableFact &V : reverse(F->Shared))
     if (GlobalVariable *GV = M.getNamedGlobal(V.Symbol))
       setDeclaration(*GV, {V.Name, V.ElementType, V.ElementSize,
-                           to_vector<2>(V.Dims), V.Loc});
+                           to_vector<2>(V.Dims), V.Loc, V.Members});
   if (isDeviceModule(M))
     keepFacts(M, Bytes);
 }

@@ -4,6 +4,6 @@
 // RUN: for chains in 24 40 56; do %stock %{fits} && %clang %bounds %{fits} || exit 1; done
 // CHECK: Used {{([1-5][0-9]|6[0-4])}} registers
 
-#include "Inputs/chase.h"
+#include "../Inputs/chase.h"
 
 __global__ void kernel(int *data, int rounds) { chase<CHAINS>(data, rounds); }

@@ -1,7 +1,10 @@
 // A kernel that gains checks is held to the registers of the largest block that it could launch with before.
-// RUN: %checked -O2 %s -o - | FileCheck %s
+// Where that is a guess it has a spare, and a private function under -fgpu-rdc makes no difference.
+// RUN: %checked -O2 %s -o - | FileCheck %s --implicit-check-not=.entry
+// RUN: %checked -O2 -fgpu-rdc %s -o - | FileCheck %s --implicit-check-not=.entry
+// RUN: %checked -O2 %s -emit-llvm -o %t.ll && smemguard report %t.ll | not grep spare
 
-#include "Inputs/chase.h"
+#include "../Inputs/chase.h"
 
 // CHECK-LABEL: .entry light(
 // CHECK:       .maxntid 1024
@@ -22,3 +25,11 @@ extern "C" __global__ __launch_bounds__(128) void chosen(int *data, int rounds) 
 // CHECK-NOT:   .maxn
 // CHECK:       ret;
 extern "C" __global__ void proved() { next[threadIdx.x] = 1; }
+
+__device__ __attribute__((noinline)) void helper(int *data, int rounds) { chase<8>(data, rounds); }
+// CHECK-LABEL: .entry caller(
+// CHECK:       .maxntid 1024
+extern "C" __global__ void caller(int *data, int rounds) { helper(data, rounds); }
+
+// CHECK-LABEL: .entry __smemguard_spare_heavy(
+// CHECK:       .maxntid 1024

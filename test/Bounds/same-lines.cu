@@ -32,3 +32,35 @@ __global__ void hoisted(int *data, int n) {
     product = product * k + a[i]; // expected-remark {{load of 'a' is checked in place}}
   data[1] = product;
 }
+
+#define GET(into, from) \
+  do {                  \
+    into = from;        \
+  } while (0)
+
+// So would these loads, although one address is captured and both are deep in their arms.
+__global__ void captured(int *data) {
+  __shared__ int a[64];
+  a[threadIdx.x % 64] = 1; // expected-remark {{store of 'a' is proved safe}}
+  __syncthreads();
+  int *p = a + data[0], j = data[1], value;
+  [&] {
+    if (data[2])
+      GET(value, a[j]); // expected-remark {{load of 'a' is checked in place}}
+    else
+      GET(value, p[j]); // expected-remark {{load of 'a' is checked in place}}
+  }();
+  data[3] = value;
+}
+
+// These would become one memset, at the line of the first.
+__global__ void cleared(int *data) {
+  __shared__ int a[64];
+  int *p = a + data[0];
+  p[0] = 0;                       // expected-remark {{store of 'a' is checked in place}}
+  p[1] = 0;                       // expected-remark {{store of 'a' is checked in place}}
+  __builtin_memset(p + 2, 0, 24); // expected-remark {{memset of 'a' is checked in place}}
+  __builtin_memset(p + 8, 0, 24); // expected-remark {{memset of 'a' is checked in place}}
+  __syncthreads();
+  data[1] = a[0]; // expected-remark {{load of 'a' is proved safe}}
+}

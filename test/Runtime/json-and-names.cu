@@ -17,7 +17,7 @@
 // JSON:      {"version":1,"name":"launch-limit","pid":[[#PID:]],"static_bytes":8,"dynamic_bytes":50000,"limit":49152,"device_limit":232448,"device":0,"launches":[{"kernel":"größe",
 // JSON-NEXT: {"version":1,"name":"out-of-bounds","pid":[[#PID]],"access":"write","bytes":4,"operation":"store",
 // JSON-SAME: "variable":{"name":"Maß","type":"{{.*}}int[2]","storage":"static","file":"100%s %n \"odd\" \\ü.cu","line":6,"column":[[#]]},
-// JSON-SAME: "offset":8,"limit":8,"alignment":4,"index":[2],"extents":[2],"hit":null,"map":[{"offset":0,"bytes":8,"name":"Maß"}],
+// JSON-SAME: "offset":8,"limit":8,"alignment":4,"index":[2],"extents":[2],"subobject":null,"hit_element":null,"hit":null,"map":[{"offset":0,"bytes":8,"name":"Maß"}],
 // JSON-SAME: "frames":[{"file":"100%s %n \"odd\" \\ü.cu","line":7,"column":[[#]],"function":"größe","user":true}],
 // JSON-SAME: "kernel":"größe","thread":[0,0,0],"block":[0,0,0],"grid_dim":[1,1,1],"block_dim":[2,1,1],"dynamic_bytes":0,"device":0,"recovered":true,
 // JSON-SAME: "launches":[{"kernel":"größe","file":"%n \"\\ é.cu","line":3,"grid_dim":[1,1,1],"block_dim":[2,1,1],"asked_bytes":0}],"hints":[]}

@@ -23,7 +23,7 @@ class Reachability {
 public:
   Reachability(llvm::Module &M, const SharedVariables &Vars);
 
-  /// The kernels that are defined here, in module order.
+  /// The kernels that are defined here, in module order, less their spares.
   llvm::ArrayRef<llvm::Function *> kernels() const { return Kernels; }
   /// Takes time in proportion to the part of the call graph under \p F.
   Reach from(llvm::Function &F) const;

@@ -3,7 +3,7 @@
 #ifndef SMEMGUARD_ANALYSIS_SHAREDVARIABLES_H
 #define SMEMGUARD_ANALYSIS_SHAREDVARIABLES_H
 
-#include "smemguard/Support/SourceLoc.h"
+#include "smemguard/Support/Facts.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/Alignment.h"
 #include <deque>
@@ -24,6 +24,7 @@ struct Declaration {
   /// Outermost first; 0 where no size is given; empty for a scalar or struct.
   llvm::SmallVector<uint64_t, 2> Dims;
   SourceLoc Loc;
+  std::vector<MemberFact> Members;
 
   /// "float[4][8]".
   std::string typeName() const;

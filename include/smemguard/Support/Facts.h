@@ -18,6 +18,13 @@ namespace smemguard {
 
 constexpr llvm::StringLiteral FactsSymbol = "__smemguard_facts";
 
+/// A member of a struct that is not itself a struct.
+struct MemberFact {
+  std::string Name; ///< "range.begin".
+  uint64_t Offset = 0, Bytes = 0, ElementSize = 1;
+  std::vector<uint64_t> Dims;
+};
+
 /// One declaration of a variable.
 struct VariableFact {
   /// The variable's symbol or, for a per-thread array, its function's.
@@ -32,6 +39,8 @@ struct VariableFact {
   SourceLoc Loc;
   /// Makes a shared pointer an array, or a per-thread array shared.
   Edit Fix;
+  /// Of the element type.
+  std::vector<MemberFact> Members;
 };
 
 /// A number, if it is the same whenever the program gets there.
@@ -64,7 +73,7 @@ struct Facts {
 };
 
 std::string encodeFacts(Facts F);
-/// Nothing if \p Bytes are damaged or of another version.
+/// Nothing if \p Bytes are damaged or of a later version.
 std::optional<Facts> decodeFacts(llvm::StringRef Bytes);
 
 /// Holds encoded facts in the module's metadata until they are taken.

@@ -29,6 +29,8 @@ Architecture architectureOf(const llvm::Function &F);
 
 bool isDeviceModule(const llvm::Module &M);
 bool isKernel(const llvm::Function &F);
+/// Whether the driver supplies \p F, as it does printf and malloc.
+bool isSystemCall(const llvm::Function &F);
 
 } // namespace smemguard
 

@@ -38,6 +38,11 @@ public:
   explicit TupleReader(const llvm::MDNode &Node) : Fields(Node.operands()) {}
 
   bool done() const { return Fields.empty(); }
+  /// Reads numbers up to the next text.
+  template <typename List> void numbers(List &Out) {
+    while (!done() && !llvm::isa_and_present<llvm::MDString>(Fields.front()))
+      Out.push_back(number());
+  }
   std::string text() {
     auto *Text = llvm::dyn_cast_or_null<llvm::MDString>(next());
     return Text ? Text->getString().str() : "";

@@ -30,7 +30,7 @@ struct Fault {
     Block,
     /// A subscript left its row or member: Offset is the index, Limit the
     /// number of elements, and there is one site, whose Bytes is the size of an
-    /// element. Address is null.
+    /// element. Address is the offset in the variable.
     Subobject,
   };
   Kind K;

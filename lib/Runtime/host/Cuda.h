@@ -27,7 +27,15 @@ enum : Error {
   NotReady = 600,
   OutOfResources = 701,
 };
-enum FunctionAttribute : int { StaticSharedBytes = 1, MaxDynamicBytes = 8 };
+enum FunctionAttribute : int {
+  MaxThreads = 0,
+  StaticSharedBytes = 1,
+  LocalBytes = 3,
+  MaxDynamicBytes = 8,
+  /// Those from MaxDynamicBytes to this one can be set by the program.
+  ClusterScheduling = 15,
+};
+constexpr int EagerLoading = 1, PrintfBufferLimit = 1;
 constexpr int DeviceOptInBytes = 97, RelaxedCapture = 2, KernelNodeType = 0;
 constexpr unsigned NonBlockingStream = 1, MapToDevice = 2, UntimedEvent = 2;
 
@@ -72,9 +80,11 @@ Error cudaGetFuncBySymbol(Handle *Function, const void *Stub);
   X(cuCtxGetCurrent, "", (Handle *))                                           \
   X(cuCtxGetDevice, "", (int *))                                               \
   X(cuCtxGetId, "", (Handle, unsigned long long *))                            \
+  X(cuCtxGetLimit, "", (size_t *, int))                                        \
   X(cuCtxPopCurrent, "_v2", (Handle *))                                        \
   X(cuCtxPushCurrent, "_v2", (Handle))                                         \
   X(cuCtxRecordEvent, "", (Handle, Handle))                                    \
+  X(cuCtxSetLimit, "", (int, size_t))                                          \
   X(cuDeviceGetAttribute, "", (int *, int, int))                               \
   X(cuDevicePrimaryCtxGetState, "", (int, unsigned *, int *))                  \
   X(cuDevicePrimaryCtxRelease, "_v2", (int))                                   \
@@ -88,12 +98,18 @@ Error cudaGetFuncBySymbol(Handle *Function, const void *Stub);
   X(cuFuncSetAttribute, "", (Handle, int, int))                                \
   X(cuKernelGetFunction, "", (Handle *, const void *))                         \
   X(cuKernelSetAttribute, "", (int, int, const void *, int))                   \
+  X(cuLaunchKernel, "",                                                        \
+    (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,       \
+     unsigned, Handle, void **, void **))                                      \
   X(cuMemHostGetDevicePointer, "_v2", (DevicePointer *, void *, unsigned))     \
   X(cuMemHostRegister, "_v2", (void *, size_t, unsigned))                      \
   X(cuMemcpyDtoHAsync, "_v2", (void *, DevicePointer, size_t, Handle))         \
   X(cuMemcpyHtoDAsync, "_v2", (DevicePointer, const void *, size_t, Handle))   \
+  X(cuModuleGetFunction, "", (Handle *, Handle, const char *))                 \
   X(cuModuleGetGlobal, "_v2",                                                  \
     (DevicePointer *, size_t *, Handle, const char *))                         \
+  X(cuModuleGetLoadingMode, "", (int *))                                       \
+  X(cuModuleLoadData, "", (Handle *, const void *))                            \
   X(cuStreamCreate, "", (Handle *, unsigned))                                  \
   X(cuStreamDestroy, "_v2", (Handle))                                          \
   X(cuStreamSynchronize, "", (Handle))                                         \

@@ -37,6 +37,8 @@ Diagnosis::Diagnosis(const abi::Tables &T, const abi::Fault &F,
   const abi::KernelLayout *K = findKernel();
   if (K && Variable && !IsSubobject && Position != Misaligned)
     drawMap(*K);
+  if (Variable && IsSubobject)
+    nameSubobject();
   findHints();
 }
 
@@ -103,6 +105,21 @@ void Diagnosis::drawMap(const abi::KernelLayout &K) {
   for (unsigned I = 0; I != MapSize; ++I)
     if (Region R = region(I); R.Begin <= Stray && Stray < R.End)
       Hit = R;
+  if (Hit.Variable)
+    addPath(Victim, T, *Hit.Variable, Stray - Hit.Begin);
+}
+
+void Diagnosis::nameSubobject() {
+  if (!T.annex() || F.Offset != int32_t(F.Offset))
+    return;
+  int64_t At = int32_t(F.Address);
+  addArrayPath(Subobject, T, *Variable, At - F.Offset * int64_t(F.Bytes),
+               F.Limit, F.Bytes);
+  bool IsDynamic = Variable->Kind == abi::Storage::Dynamic;
+  if (At >= 0 && At < (IsDynamic ? F.DynamicBytes : Variable->Bytes)) {
+    Hit.Variable = Variable;
+    addPath(Victim, T, *Variable, At);
+  }
 }
 
 /// How far the threads that stopped at this site were about to reach, here and
@@ -158,33 +175,9 @@ void Diagnosis::findHints() {
                  Needed);
 }
 
-static int64_t divideDown(int64_t Value, int64_t By) {
-  return Value / By - (Value % By < 0);
-}
-
-/// The bytes from one index of \p Dimension to the next.
-static int64_t stride(const abi::Tables &T, const abi::Variable &V,
-                      unsigned Dimension) {
-  int64_t Bytes = V.ElementBytes;
-  for (unsigned I = Dimension + 1; I < V.Dims.Count; ++I)
-    Bytes *= T[V.Dims][I];
-  return Bytes ? Bytes : 1;
-}
-
-void Diagnosis::addSubscripts(Text &Out, const abi::Variable &V, int64_t Offset,
-                              const char *Open, const char *Between) const {
-  for (unsigned I = 0; I != V.Dims.Count; ++I) {
-    int64_t Step = stride(T, V, I);
-    Out.add("%s%" PRId64, I ? Between : Open, divideDown(Offset, Step));
-    Offset = (Offset % Step + Step) % Step;
-  }
-  if (V.Dims.Count)
-    Out.add("]");
-}
-
 uint32_t Diagnosis::extent(unsigned Dimension) const {
   return Dimension ? T[Variable->Dims][Dimension]
-                   : F.Limit / stride(T, *Variable, 0);
+                   : F.Limit / shapeOf(T, *Variable).stride(0);
 }
 
 } // namespace smemguard::rt

@@ -4,7 +4,7 @@
 #define SMEMGUARD_RUNTIME_HOST_DIAGNOSIS_H
 
 #include "Launches.h"
-#include "Output.h"
+#include "Paths.h"
 
 namespace smemguard::rt {
 
@@ -44,19 +44,20 @@ struct Diagnosis {
   int64_t Stray = 0;
   /// The region that holds Stray; its Variable is null if none does.
   Region Hit{};
+  /// What was hit, as "sums[3]", and the row or member that a subscript left,
+  /// as "state.keys". Empty if not known.
+  Text Victim, Subobject;
 
   /// Each is empty where the evidence does not support it.
   Text Hints[2];
 
-  /// The subscripts of the element of \p V at byte \p Offset, as "[2][7]".
-  void addSubscripts(Text &Out, const abi::Variable &V, int64_t Offset,
-                     const char *Open = "[", const char *Between = "][") const;
   /// The length of a dimension of Variable in this launch.
   uint32_t extent(unsigned Dimension) const;
 
 private:
   const abi::KernelLayout *findKernel();
   void drawMap(const abi::KernelLayout &K);
+  void nameSubobject();
   uint64_t farthestEnd() const;
   void findHints();
 

@@ -18,6 +18,11 @@ namespace smemguard::rt::json {
   Out.addJson(Value);
 }
 
+/// Null if \p Value is empty.
+static void add(Text &Out, const char *Lead, Text &Value) {
+  add(Out, Lead, *Value.str() ? Value.str() : nullptr);
+}
+
 static void add(Text &Out, const char *Lead, abi::Dim3 D) {
   Out.add("%s[%u,%u,%u]", Lead, D.X, D.Y, D.Z);
 }
@@ -70,7 +75,8 @@ static void addRange(Text &Out, const Diagnosis &D) {
           D.F.Limit, D.Site.Alignment);
   if (!D.Variable || !D.Variable->Dims.Count)
     return;
-  D.addSubscripts(Out, *D.Variable, D.F.Offset, R"(,"index":[)", ",");
+  shapeOf(D.T, *D.Variable)
+      .addSubscripts(Out, D.F.Offset, R"(,"index":[)", ",");
   Out.add(R"(,"extents":[)");
   for (unsigned I = 0; I != D.Variable->Dims.Count; ++I)
     Out.add("%s%u", comma(I), D.extent(I));
@@ -97,6 +103,8 @@ static void fault(Text &Out, Diagnosis &D) {
   Out.add(R"(,"variable":)");
   addVariable(Out, D);
   addRange(Out, D);
+  add(Out, R"(,"subobject":)", D.Subobject);
+  add(Out, R"(,"hit_element":)", D.Victim);
   addMap(Out, D);
   Out.add(R"(,"frames":[)");
   for (auto At = D.Site.Where; At; At = D.T[At]->Caller) {
@@ -107,8 +115,7 @@ static void fault(Text &Out, Diagnosis &D) {
     Out.add(R"(,"user":%s}%s)", spell(Frame.InUserFile),
             comma(Frame.Caller.At));
   }
-  add(Out, R"(],"kernel":)",
-      *D.KernelName.str() ? D.KernelName.str() : nullptr);
+  add(Out, R"(],"kernel":)", D.KernelName);
   add(Out, R"(,"thread":)", D.F.Thread);
   add(Out, R"(,"block":)", D.F.Block);
   add(Out, R"(,"grid_dim":)", D.F.GridDim);

@@ -1,6 +1,7 @@
 //===- Kernels.cpp - What the host knows of each kernel -------------------===//
 
 #include "Kernels.h"
+#include "Printing.h"
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
@@ -52,6 +53,35 @@ size_t Kernel::provide(size_t Asked) const {
       D.cuFuncSetAttribute(Function, cuda::MaxDynamicBytes, Given);
   }
   return Given;
+}
+
+static cuda::Handle findSpare(const Kernel &K) {
+  cuda::OutsideCapture Relaxed;
+  cuda::Handle Spare = nullptr;
+  char *Name;
+  if (asprintf(&Name, SMEMGUARD_SPARE_PREFIX "%s", K.Symbol) < 0)
+    return nullptr;
+  cuda::Error E = cuda::driver()->cuModuleGetFunction(&Spare, K.Module, Name);
+  free(Name);
+  return E ? nullptr : Spare;
+}
+
+const void *Kernel::keyFor(size_t Threads) {
+  if (Threads <= size_t(MaxThreads))
+    return Key;
+  if (!Spare)
+    Spare = findSpare(*this);
+  if (!Spare)
+    return Key;
+  const cuda::Driver &D = *cuda::driver();
+  Locked Guard(OptingIn);
+  for (int Which = cuda::MaxDynamicBytes; Which <= cuda::ClusterScheduling;
+       ++Which)
+    if (int Wanted, Has; !D.cuFuncGetAttribute(&Wanted, Which, Function) &&
+                         !D.cuFuncGetAttribute(&Has, Which, Spare) &&
+                         Has != Wanted)
+      D.cuFuncSetAttribute(Spare, Which, Wanted);
+  return Spare;
 }
 
 void forgetHandles() {
@@ -117,6 +147,7 @@ static Kernel *learn(const void *Key) {
       D->cuFuncGetName(&K.Symbol, K.Function) ||
       D->cuFuncGetAttribute(&K.StaticBytes, cuda::StaticSharedBytes,
                             K.Function) ||
+      D->cuFuncGetAttribute(&K.MaxThreads, cuda::MaxThreads, K.Function) ||
       D->cuDeviceGetAttribute(&K.DeviceLimit, cuda::DeviceOptInBytes,
                               K.Device) ||
       !readNeed(K))
@@ -130,6 +161,7 @@ static Kernel *learn(const void *Key) {
     return nullptr;
   K.Symbol = strcpy(reinterpret_cast<char *>(Kept + 1), K.Symbol);
   *Kept = K;
+  noteLoaded(*Kept);
   bucketOf(Key).push(Kept);
   return Kept;
 }

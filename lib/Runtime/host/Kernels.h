@@ -29,11 +29,16 @@ struct Kernel {
   const void *InLibrary;
   const char *Symbol;
   abi::Need Need;
-  int Device, StaticBytes;
+  int Device, StaticBytes, MaxThreads;
   /// Static plus dynamic bytes, after the opt-in.
   int DeviceLimit;
 
+  /// Whether it may print on our account, and has yet to be launched.
+  bool WillPrint;
+  /// Whether its context is known to be ready for kernels that print.
+  Atomic<bool> ContextPrints;
   bool SaidTooLarge;
+  Atomic<cuda::Handle> Spare;
   Atomic<History *> Launches;
 
   /// The dynamic bytes for a launch that asks for \p Asked.
@@ -45,6 +50,9 @@ struct Kernel {
   size_t allowedDynamicBytes() const;
   /// charge(), having opted in if sized externs make that necessary.
   size_t provide(size_t Asked) const;
+  /// What CUDA is to be given for a block of \p Threads: Key or, if the checks
+  /// take too many registers for that, the kernel's spare.
+  const void *keyFor(size_t Threads);
 };
 
 /// Null if CUDA cannot run \p Key here; the program's own call then fails too.
@@ -59,6 +67,8 @@ struct Launch {
   Kernel *K;
   abi::Dim3 Grid, Block;
   size_t Asked, Given;
+  /// What CUDA is given for the kernel.
+  const void *Key;
 };
 
 /// What the reporting half of the runtime does. Only units with bounds checks

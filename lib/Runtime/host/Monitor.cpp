@@ -239,4 +239,17 @@ extern "C" cuda::Error __smemguard_cudaDeviceReset() {
   return cudaDeviceReset();
 }
 
+/// For the ways out that skip exit handlers. A signal handler may take them, so
+/// they cannot ask CUDA to wait.
+static int statusFor(int Own) {
+  return Faulted && getpid() == Owner && options().ExitCode
+             ? int(options().ExitCode)
+             : Own;
+}
+#define WRAP_EXIT(Name)                                                        \
+  extern "C" void __smemguard_##Name(int Status) { Name(statusFor(Status)); }
+WRAP_EXIT(_exit)
+WRAP_EXIT(_Exit)
+WRAP_EXIT(quick_exit)
+
 } // namespace smemguard::rt

@@ -98,8 +98,8 @@ static void addFrames(Text &Out, Diagnosis &D) {
 static void addElements(Text &Out, const Diagnosis &D, int64_t Last) {
   const abi::Variable &V = *D.Variable;
   Text From, To;
-  D.addSubscripts(From, V, D.F.Offset);
-  D.addSubscripts(To, V, Last);
+  shapeOf(D.T, V).addSubscripts(From, D.F.Offset);
+  shapeOf(D.T, V).addSubscripts(To, Last);
   Out.add(strcmp(From.str(), To.str()) ? "  elements %s..%s" : "  element %s",
           From.str(), To.str());
   if (!D.extent(0))
@@ -110,11 +110,12 @@ static void addElements(Text &Out, const Diagnosis &D, int64_t Last) {
   Out.add("\n");
 }
 
-static void addRange(Text &Out, const Diagnosis &D) {
+static void addRange(Text &Out, Diagnosis &D) {
   const abi::Fault &F = D.F;
   if (D.Scope == abi::Scope::Subobject) {
-    Out.add("  element [%" PRId64 "], valid [0..%" PRId64 "]\n", F.Offset,
+    Out.add("  element [%" PRId64 "], valid [0..%" PRId64 "]", F.Offset,
             int64_t(F.Limit) - 1);
+    Out.add(*D.Subobject.str() ? " in '%s'\n" : "\n", D.Subobject.str());
   } else {
     int64_t Last;
     if (__builtin_add_overflow(F.Offset, F.Bytes - 1, &Last))
@@ -137,11 +138,9 @@ static void addRange(Text &Out, const Diagnosis &D) {
   }
 }
 
-static void addHit(Text &Out, const Diagnosis &D) {
-  if (const abi::Variable *V = D.Hit.Variable) {
-    Out.add("  would have hit '%s", D.T[V->Name]);
-    D.addSubscripts(Out, *V, D.Stray - D.Hit.Begin);
-    Out.add("'");
+static void addHit(Text &Out, Diagnosis &D) {
+  if (D.Hit.Variable) {
+    Out.add("  would have hit '%s'", D.Victim.str());
   } else if (D.Stray >= 0 && D.Stray < D.MapEnd) {
     Out.add("  would have hit unused bytes");
   } else {
@@ -182,6 +181,8 @@ static void fault(Text &Out, Diagnosis &D) {
   if (D.regions()) {
     addHit(Out, D);
     addMap(Out, D);
+  } else if (D.Hit.Variable) {
+    Out.add("  would have hit '%s'\n", D.Victim.str());
   }
   size_t Bytes = D.F.DynamicBytes;
   if (!D.Launches.Count)

@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Kernels.h"
+#include "Printing.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,11 +32,19 @@ static void sayTooLarge(const Launch &L) {
   free(Name);
 }
 
+static size_t threadsIn(Dim3 Block) {
+  return size_t(Block.X) * Block.Y * Block.Z;
+}
+
 [[gnu::noinline]] static Launch begin(const void *Key, Dim3 Grid, Dim3 Block,
                                       size_t Asked) {
   Kernel *K = findKernel(Key);
-  Launch L{K, Grid, Block, Asked, K ? K->provide(Asked) : Asked};
-  if (K && noteLaunch)
+  if (!K)
+    return {K, Grid, Block, Asked, Asked, Key};
+  preparePrinting(*K);
+  Launch L{
+      K, Grid, Block, Asked, K->provide(Asked), K->keyFor(threadsIn(Block))};
+  if (noteLaunch)
     noteLaunch(L);
   return L;
 }
@@ -52,7 +60,7 @@ static void sayTooLarge(const Launch &L) {
   WRAP(Name, (const void *Key, Dim3 Grid, Dim3 Block, void **Arguments,        \
               size_t Bytes, Handle Stream)) {                                  \
     Launch L = begin(Key, Grid, Block, Bytes);                                 \
-    return end(L, Name(Key, Grid, Block, Arguments, L.Given, Stream));         \
+    return end(L, Name(L.Key, Grid, Block, Arguments, L.Given, Stream));       \
   }
 WRAP_LAUNCH(cudaLaunchKernel)
 WRAP_LAUNCH(cudaLaunchKernel_ptsz)
@@ -67,7 +75,7 @@ WRAP_LAUNCH(cudaLaunchCooperativeKernel_ptsz)
     LaunchConfig Ours = *Config;                                               \
     Launch L = begin(Key, Ours.Grid, Ours.Block, Ours.DynamicBytes);           \
     Ours.DynamicBytes = L.Given;                                               \
-    return end(L, Name(&Ours, Key, Arguments));                                \
+    return end(L, Name(&Ours, L.Key, Arguments));                              \
   }
 WRAP_LAUNCH_EX(cudaLaunchKernelExC)
 WRAP_LAUNCH_EX(cudaLaunchKernelExC_ptsz)
@@ -80,6 +88,7 @@ static Error withNode(const KernelNode *Node, Call Real) {
     return Real(Node);
   KernelNode Ours = *Node;
   Launch L = begin(Ours.Function, Ours.Grid, Ours.Block, Ours.DynamicBytes);
+  Ours.Function = L.Key;
   Ours.DynamicBytes = L.Given;
   return end(L, Real(&Ours));
 }
@@ -89,7 +98,7 @@ template <typename Call> static Error withNode(GraphNode *Node, Call Real) {
     return Real(Node);
   GraphNode Ours = *Node;
   return withNode(&Node->Kernel, [&](const KernelNode *Charged) {
-    Ours.Kernel.DynamicBytes = Charged->DynamicBytes;
+    Ours.Kernel = *Charged;
     return Real(&Ours);
   });
 }
@@ -133,22 +142,27 @@ WRAP(cudaGraphKernelNodeGetParams, (Handle Which, KernelNode *Node)) {
 
 // Occupancy.
 
-static size_t provide(const void *Key, size_t Asked) {
-  const Kernel *K = findKernel(Key);
-  return K ? K->provide(Asked) : Asked;
+/// Turns \p Key and \p Bytes into what a launch would give CUDA.
+static void asLaunched(const void *&Key, size_t Threads, size_t &Bytes) {
+  if (Kernel *K = findKernel(Key)) {
+    Bytes = K->provide(Bytes);
+    Key = K->keyFor(Threads);
+  }
 }
 
 WRAP(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
      (int *Blocks, const void *Key, int Threads, size_t Bytes)) {
+  asLaunched(Key, Threads, Bytes);
   return cudaOccupancyMaxActiveBlocksPerMultiprocessor(Blocks, Key, Threads,
-                                                       provide(Key, Bytes));
+                                                       Bytes);
 }
 
 WRAP(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
      (int *Blocks, const void *Key, int Threads, size_t Bytes,
       unsigned Flags)) {
+  asLaunched(Key, Threads, Bytes);
   return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-      Blocks, Key, Threads, provide(Key, Bytes), Flags);
+      Blocks, Key, Threads, Bytes, Flags);
 }
 
 #define WRAP_CLUSTER_QUERY(Name)                                               \
@@ -156,7 +170,7 @@ WRAP(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
     if (!Config)                                                               \
       return Name(Answer, Key, Config);                                        \
     LaunchConfig Ours = *Config;                                               \
-    Ours.DynamicBytes = provide(Key, Ours.DynamicBytes);                       \
+    asLaunched(Key, threadsIn(Ours.Block), Ours.DynamicBytes);                 \
     return Name(Answer, Key, &Ours);                                           \
   }
 WRAP_CLUSTER_QUERY(cudaOccupancyMaxActiveClusters)
@@ -164,9 +178,11 @@ WRAP_CLUSTER_QUERY(cudaOccupancyMaxPotentialClusterSize)
 
 WRAP(cudaOccupancyAvailableDynamicSMemPerBlock,
      (size_t *Bytes, const void *Key, int Blocks, int Threads)) {
-  provide(Key, 0);
+  const void *Ours = Key;
+  size_t None = 0;
+  asLaunched(Ours, Threads, None);
   Error E =
-      cudaOccupancyAvailableDynamicSMemPerBlock(Bytes, Key, Blocks, Threads);
+      cudaOccupancyAvailableDynamicSMemPerBlock(Bytes, Ours, Blocks, Threads);
   if (const Kernel *K = E ? nullptr : findKernel(Key))
     *Bytes = K->discount(*Bytes);
   return E;
@@ -192,6 +208,12 @@ WRAP(cudaFuncSetAttribute, (const void *Key, int Attribute, int Value)) {
     Value = Given < Most ? Given : Most;
   }
   return cudaFuncSetAttribute(Key, Attribute, Value);
+}
+
+WRAP(cudaDeviceSetLimit, (int Limit, size_t Value)) {
+  return Limit == PrintfBufferLimit && excuseBufferSize(Value)
+             ? 0
+             : cudaDeviceSetLimit(Limit, Value);
 }
 
 // After these, a handle can come to mean another kernel.

@@ -99,7 +99,7 @@ class Batcher {
 public:
   Batcher(Function &F, const SharedVariables &Vars) : Vars(Vars) {
     for (Instruction &I : instructions(F))
-      Positions.try_emplace(&I, Positions.size());
+      Positions.try_emplace(&I, Positions.size() + 1);
   }
   void add(const Group &G);
   std::vector<Batch> Batches;
@@ -149,7 +149,7 @@ bool Batcher::moveInputs(const Member &M, Instruction &Before) {
   for (Instruction *I : Moving) {
     I->moveBefore(Before.getIterator());
     I->dropUBImplyingAttrsAndMetadata(LLVMContext::MD_nosanitize);
-    Positions[I] = 0;
+    Positions[I] = Positions.lookup(&Before) - 1;
   }
   return true;
 }

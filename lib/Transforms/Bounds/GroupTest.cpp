@@ -97,7 +97,7 @@ const SharedVariable *GroupTest::nameableVariable() const {
 }
 
 SmallVector<Value *, 6> GroupTest::inputs() const {
-  SmallVector<Value *, 6> Inputs{S.At.Id, S.At.Offset, S.Bytes,
+  SmallVector<Value *, 6> Inputs{S.At.Id, S.At.Offset, S.Bytes, S.Position,
                                  nameableVariable() ? nullptr : S.A.Address};
   for (const Guard &Test : S.A.Guards)
     Inputs.append({Test.Operand, Test.Against});
@@ -299,8 +299,9 @@ Value *GroupTest::saturatedOffset() {
 Fault GroupTest::describe(Fault::Kind Kind) {
   Fault F{Kind};
   F.Bytes = S.Bytes;
-  if (Kind != Fault::Subobject)
-    F.Address = sharedAddress();
+  F.Address = Kind == Fault::Subobject
+                  ? B.CreateTrunc(S.Position, B.getInt32Ty())
+                  : sharedAddress();
   if (Kind == Fault::Block) {
     std::tie(F.Offset, F.Limit) = blockPosition();
     return F;

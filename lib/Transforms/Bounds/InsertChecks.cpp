@@ -162,19 +162,22 @@ bool smemguard::insertChecks(Module &M, ModuleAnalysisManager &AM,
       forgetPurity(*F, Impure);
     recordCoverage(*F, Covered);
   }
+  SmallVector<Function *> Grown;
   for (auto &[F, Sites, Covered] : Work) {
     if (!isKernel(*F) || !Impure.contains(F))
       continue;
+    Grown.push_back(F);
     if (Sites.empty()) {
       DominatorTree DT(*F);
       LoopInfo LI(DT);
       Registers.measure(ProofContext(*F, DT, LI));
     }
-    Registers.limit(*F);
   }
   SubscriptMarker::eraseAll(M);
   Shadow.eraseUnused();
   dropNeverRead(Vars);
+  for (Function *Kernel : Grown)
+    Registers.limit(*Kernel);
   Reporter.finish();
   return true;
 }

@@ -1,10 +1,22 @@
 //===- Registers.cpp - Keep checked kernels launchable --------------------===//
+//
+// Only ptxas knows how many registers a kernel took without checks. A limit
+// that is too low makes it spill, and one that is too high can stop a large
+// block from launching. So the kernel is held to an estimate, and if that is
+// more than the largest block can have, a spare copy is held to what it can.
+// The host runtime launches the spare when the kernel does not fit.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Registers.h"
+#include "smemguard/ABI.h"
+#include "smemguard/Support/Target.h"
 #include "smemguard/Support/Unit.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace smemguard;
@@ -36,18 +48,21 @@ findHolders(const ProofContext &Ctx) {
   return Holders;
 }
 
+static unsigned registersFor(Type *Ty, const DataLayout &DL) {
+  return Ty->isSized() && !Ty->isIntegerTy(1)
+             ? divideCeil(DL.getTypeStoreSize(Ty).getKnownMinValue(), 4)
+             : 0;
+}
+
 /// The most 32-bit registers that the function keeps alive at once. ptxas needs
 /// up to a tenth fewer, and may take more if it sees a use for them.
 static unsigned estimateRegisters(const ProofContext &Ctx,
                                   const Origins &Where) {
   const DataLayout &DL = Ctx.function().getDataLayout();
   auto Weight = [&](const Value *V) -> unsigned {
-    Type *Ty = V->getType();
-    if (!Ty->isSized() || Ty->isIntegerTy(1))
-      return 0;
-    if (Ty->isPointerTy() && Where.namesVariable(V))
-      return 1;
-    return divideCeil(DL.getTypeStoreSize(Ty).getKnownMinValue(), 4);
+    return V->getType()->isPointerTy() && Where.namesVariable(V)
+               ? 1
+               : registersFor(V->getType(), DL);
   };
   DenseMap<const Value *, const Instruction *> Holders = findHolders(Ctx);
   auto Counts = [&](const Instruction &I) { return Holders.lookup(&I) == &I; };
@@ -99,45 +114,99 @@ void RegisterLimits::measure(const ProofContext &Ctx) {
 /// A multiprocessor has 64K registers, in four banks, given out eight at a
 /// time. So the limit steps up each time a block loses this many threads.
 static constexpr unsigned ThreadStep = 128;
+/// A block of this many threads launches however many registers each takes.
+static constexpr unsigned AlwaysFit = 256;
 
 void RegisterLimits::noteEntryTest(const EntryTest &Test,
                                    const ProofContext &Ctx) {
   unsigned Threads = 1024;
-  while (Threads > 256 && !Test.admits(Threads - ThreadStep + 1, Ctx))
+  while (Threads > AlwaysFit && !Test.admits(Threads - ThreadStep + 1, Ctx))
     Threads -= ThreadStep;
   MostThreads[&Ctx.function()] = Threads;
 }
 
 /// The linker refuses a kernel with a limit that calls a function compiled
-/// without one.
+/// without one. ptxas passes the limit on to private functions alone.
 static bool callsLinkedCode(const Reach &R) {
   const Module &M = *R.Functions.front()->getParent();
   if (hasFlag(M, UnitFlag::FromClang) && !hasFlag(M, UnitFlag::Relocatable))
     return false;
-  return any_of(instructions(*R.Functions.front()), [](const Instruction &I) {
+  auto IsLinked = [](const Instruction &I) {
     auto *Call = dyn_cast<CallBase>(&I);
-    return Call && !Call->isInlineAsm() && !isa<IntrinsicInst>(Call) &&
-           !Call->getCalledOperand()->getName().starts_with("__smemguard_");
+    if (!Call || Call->isInlineAsm() || isa<IntrinsicInst>(Call))
+      return false;
+    const Function *Callee = Call->getCalledFunction();
+    return !Callee || !(Callee->hasLocalLinkage() || isSystemCall(*Callee) ||
+                        Callee->getName().starts_with("__smemguard_"));
+  };
+  return any_of(R.Functions, [&](const Function *F) {
+    return any_of(instructions(F), IsLinked);
   });
+}
+
+/// With fewer registers than this ptxas cannot spill, but gives up: wgmma and
+/// its like want all their operands in registers at once.
+static unsigned fewestRegisters(const Reach &R) {
+  constexpr unsigned Reserved = 26;
+  unsigned Widest = 0;
+  for (const Function *F : R.Functions)
+    for (const Instruction &I : instructions(F)) {
+      auto *Call = dyn_cast<CallBase>(&I);
+      if (!Call || !(Call->isInlineAsm() || isa<IntrinsicInst>(Call)))
+        continue;
+      unsigned Inputs = 0;
+      for (const Value *Arg : Call->args())
+        if (!isa<Constant>(Arg))
+          Inputs += registersFor(Arg->getType(), F->getDataLayout());
+      unsigned Outputs = registersFor(I.getType(), F->getDataLayout());
+      // Next to many results, the inputs are those again and a few more.
+      Widest = std::max(Widest, Outputs * 2 > Inputs ? Outputs : Inputs);
+    }
+  return Widest + Reserved;
+}
+
+static unsigned registersEach(unsigned Threads) {
+  return alignDown(65536 / Threads, 8);
+}
+
+/// The largest block, up to \p Threads, whose threads can each have
+/// \p Registers.
+static unsigned largestBlock(unsigned Registers, unsigned Threads = 1024) {
+  while (Threads > AlwaysFit && Registers > registersEach(Threads))
+    Threads -= ThreadStep;
+  return Threads;
+}
+
+static void addSpare(Function &Kernel, unsigned Threads) {
+  ValueToValueMapTy Map;
+  Function *Spare = CloneFunction(&Kernel, Map);
+  Spare->setName(SMEMGUARD_SPARE_PREFIX + Kernel.getName());
+  Spare->setComdat(nullptr);
+  Spare->removeFnAttr("nvvm.maxnreg");
+  Spare->addFnAttr("nvvm.maxntid", std::to_string(Threads));
+  if (Spare->isDiscardableIfUnused())
+    appendToCompilerUsed(*Kernel.getParent(), Spare);
 }
 
 void RegisterLimits::limit(Function &Kernel) const {
   Reach R = Graph.from(Kernel);
-  if (Kernel.hasFnAttribute("nvvm.maxnreg") ||
-      Kernel.hasFnAttribute("nvvm.maxntid") ||
+  if (Kernel.hasFnAttribute("nvvm.maxntid") ||
       Kernel.hasFnAttribute("nvvm.reqntid") || callsLinkedCode(R))
     return;
+  unsigned Possible = largestBlock(fewestRegisters(R));
+  unsigned Own = Kernel.getFnAttributeAsParsedInteger("nvvm.maxnreg");
   unsigned Needed = 0;
   for (const Function *F : R.Functions)
     Needed = std::max(Needed, Estimates.lookup(F) * 9 / 10);
-  for (unsigned Threads = MostThreads.lookup_or(&Kernel, 1024); Threads > 256;
-       Threads -= ThreadStep) {
-    unsigned Limit = alignDown(65536 / Threads, 8);
-    if (Needed > Limit)
-      continue;
-    // ptxas takes a number of registers as an invitation to use them all.
-    return Threads == 1024
-               ? Kernel.addFnAttr("nvvm.maxntid", "1024")
-               : Kernel.addFnAttr("nvvm.maxnreg", std::to_string(Limit));
-  }
+  unsigned Threads =
+      Own ? largestBlock(Own)
+          : largestBlock(Needed, std::min(Possible, MostThreads.lookup_or(
+                                                        &Kernel, 1024)));
+  if (Threads < Possible)
+    addSpare(Kernel, Possible);
+  // ptxas takes a number of registers as an invitation to use them all.
+  if (!Own && Threads == 1024)
+    Kernel.addFnAttr("nvvm.maxntid", "1024");
+  else if (!Own && Threads > AlwaysFit)
+    Kernel.addFnAttr("nvvm.maxnreg", std::to_string(registersEach(Threads)));
 }

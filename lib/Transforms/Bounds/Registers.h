@@ -8,8 +8,8 @@
 
 namespace smemguard {
 
-/// Holds kernels that get checks, themselves or in a callee, to as many
-/// registers as leave room for the largest block that they allowed before.
+/// Sees to it that kernels that get checks, themselves or in a callee, can be
+/// launched with as large a block as before.
 class RegisterLimits {
 public:
   RegisterLimits(llvm::Module &M, const SharedVariables &Vars,
@@ -20,6 +20,7 @@ public:
   void measure(const ProofContext &Ctx);
   /// No block that fails \p Test needs to be made room for.
   void noteEntryTest(const EntryTest &Test, const ProofContext &Ctx);
+  /// To be called once every function has its checks.
   void limit(llvm::Function &Kernel) const;
 
 private:

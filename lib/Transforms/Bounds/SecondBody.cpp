@@ -94,7 +94,8 @@ void smemguard::duplicateBody(Function &F, const EntryTest &Test, LoopInfo &LI,
   for (Group &G : Groups)
     for (Site &S : G) {
       Remap(S.A.I);
-      for (Value **V : {&S.A.Address, &S.At.Id, &S.At.Offset, &S.Bytes})
+      for (Value **V :
+           {&S.A.Address, &S.At.Id, &S.At.Offset, &S.Bytes, &S.Position})
         Remap(*V);
       for (Guard &When : S.A.Guards)
         Remap(When.Operand), Remap(When.Against);

@@ -46,7 +46,8 @@ static void measure(Site &S, Shadows &Shadow) {
   S.At = Shadow.of(S.A.Address);
   IRBuilder<> B(S.A.I);
   if (S.Elements)
-    S.At.Offset = SubscriptMarker::match(*S.A.I)->index();
+    S.Position =
+        std::exchange(S.At.Offset, SubscriptMarker::match(*S.A.I)->index());
   else if (S.A.Displacement)
     S.At.Offset = B.CreateAdd(S.At.Offset, B.getInt64(S.A.Displacement));
   if (!S.A.Count)

@@ -30,6 +30,8 @@ struct Site {
   llvm::Value *Bytes = nullptr;
   /// For a strict subscript, the number of elements; else 0.
   uint64_t Elements = 0;
+  /// For a strict subscript, the offset of A.Address.
+  llvm::Value *Position = nullptr;
   SourceChain Where;
 
   Verdict Range = Verdict::InPlace;

@@ -56,7 +56,7 @@ void FaultReporter::emit(IRBuilderBase &B, const Fault &F) {
   Value *Operands[] = {B.CreatePtrAdd(T->Placeholder, B.getInt64(At)),
                        F.Offset,
                        F.Limit,
-                       F.Address ? F.Address : B.getInt32(0),
+                       F.Address,
                        F.Variable ? F.Variable : B.getInt32(abi::NoVariable),
                        F.Bytes ? F.Bytes : PoisonValue::get(B.getInt64Ty())};
   Type *I32 = B.getInt32Ty(), *I64 = B.getInt64Ty();

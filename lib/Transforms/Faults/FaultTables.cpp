@@ -72,8 +72,19 @@ static std::string lastingName(const SharedVariable &Var) {
   return Name;
 }
 
+abi::List<uint32_t> FaultTables::dims(ArrayRef<uint64_t> Dims) {
+  return append<uint32_t>(to_vector_of<uint32_t>(Dims));
+}
+
+abi::List<abi::Member> FaultTables::members(const Declaration &Decl) {
+  SmallVector<abi::Member> Members;
+  for (const MemberFact &M : Decl.Members)
+    Members.push_back({text(M.Name), uint32_t(M.Offset), uint32_t(M.Bytes),
+                       uint32_t(M.ElementSize), dims(M.Dims)});
+  return append<abi::Member>(Members);
+}
+
 abi::Variable FaultTables::variable(const SharedVariable &Var) {
-  SmallVector<uint32_t> Dims(Var.Decl.Dims.begin(), Var.Decl.Dims.end());
   return {text(Var.Decl.Name),
           text(Var.Decl.typeName()),
           location(Var.Decl.Loc),
@@ -82,17 +93,22 @@ abi::Variable FaultTables::variable(const SharedVariable &Var) {
                                              : abi::Storage::SizedExtern,
           uint32_t(Var.Size),
           uint32_t(Var.Decl.ElementSize),
-          append<uint32_t>(Dims)};
+          dims(Var.Decl.Dims)};
 }
 
 FaultTables::FaultTables(Module &M, const SharedVariables &Vars)
-    : M(M), Block(sizeof Header, '\0') {
+    : M(M), Block(sizeof Header + sizeof(abi::Annex), '\0') {
   std::vector<abi::Variable> Variables;
+  std::vector<abi::List<abi::Member>> Members;
   for (const SharedVariable &Var : Vars) {
     Variables.push_back(variable(Var));
+    Members.push_back(members(Var.Decl));
     Ids[lastingName(Var)] = Var.Id;
   }
   Header.Variables = append<abi::Variable>(Variables);
+  overwrite<abi::Annex>(
+      {sizeof Header},
+      {abi::Annex::Present, append<abi::List<abi::Member>>(Members).First});
 }
 
 abi::Ref<abi::Group> FaultTables::add(const Fault &F, const Function &In) {

@@ -28,6 +28,8 @@ private:
   abi::Ref<char> text(llvm::StringRef Text);
   abi::Location location(const SourceLoc &Loc);
   abi::Ref<abi::Frame> frames(const SourceChain &Chain);
+  abi::List<uint32_t> dims(llvm::ArrayRef<uint64_t> Dims);
+  abi::List<abi::Member> members(const Declaration &Decl);
   abi::Variable variable(const SharedVariable &Var);
   abi::Ref<abi::KernelLayout> kernel(const llvm::Function &F, const Reach &R,
                                      const StaticLayout &Statics);

@@ -9,35 +9,24 @@
 // RIGHT: right
 // CHECK: smemguard: out-of-bounds: 4-byte read past the end of 'next'
 
+#include "../../Inputs/chase.h"
 #include "Inputs/program.h"
 
 constexpr int Threads = 1024, Chains = 56, Rounds = 5;
 
 __host__ __device__ int successor(int at) { return (at * 5 + 1) % Threads; }
 
-__global__ void chase(int *chains, int rounds, int step) {
-  __shared__ int next[Threads];
-  int t = threadIdx.x, at[Chains];
-  next[t] = successor(t) + step;
+__global__ void kernel(int *chains, int rounds, int step) {
+  next[threadIdx.x] = successor(threadIdx.x) + step;
   __syncthreads();
-#pragma unroll
-  for (int chain = 0; chain < Chains; chain++)
-    at[chain] = chains[chain * Threads + t];
-#pragma nounroll
-  for (int round = 0; round < rounds; round++)
-#pragma unroll
-    for (int chain = 0; chain < Chains; chain++)
-      at[chain] = next[at[chain]];
-#pragma unroll
-  for (int chain = 0; chain < Chains; chain++)
-    chains[chain * Threads + t] = at[chain];
+  chase<Chains>(chains, rounds);
 }
 
 int main(int, char **argv) {
   int *chains = managed<int>(Chains * Threads);
   for (int i = 0; i < Chains * Threads; i++)
     chains[i] = i / 7 % Threads;
-  chase<<<1, Threads>>>(chains, Rounds, atoi(argv[1]));
+  kernel<<<1, Threads>>>(chains, Rounds, atoi(argv[1]));
   return verdict(Chains * Threads, [&](int i) {
     int at = i / 7 % Threads;
     for (int round = 0; round < Rounds; round++)

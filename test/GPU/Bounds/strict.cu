@@ -10,7 +10,9 @@ __global__ void row(int *out, int step) {
   __shared__ int tile[N / 8 + 1][8];
   int t = threadIdx.x;
   // row:      smemguard: subobject: {{.*}}'tile'
-  // row-NEXT: strict.cu:[[#@LINE+1]]:{{.*}}thread (7,0,0)
+  // row-NEXT: strict.cu:[[#@LINE+3]]:{{.*}}thread (7,0,0)
+  // row-NEXT: element [8], valid [0..7] in 'tile[0]'
+  // row:      would have hit 'tile[1][0]'
   tile[t / 8][t % 8 + step] = t;
   __syncthreads();
   out[t] = tile[3 - t / 8][7 - t % 8];

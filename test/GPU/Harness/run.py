@@ -18,7 +18,7 @@ def name_of(script):
 
 
 def run(script, timeout):
-    """Returns the test's output if it fails, and None if it passes."""
+    """Returns whether the test passed, and its commands and their output."""
     commands = script.read_text(encoding="utf-8").replace("/@BUNDLE@", str(BUNDLE))
     env = dict(os.environ)
     for variable, folder in ("PATH", "bin"), ("LD_LIBRARY_PATH", "lib"):
@@ -26,7 +26,7 @@ def run(script, timeout):
             filter(None, [str(BUNDLE / folder), env.get(variable)])
         )
     with subprocess.Popen(
-        ["bash", "-xo", "pipefail", "-c", commands],
+        ["bash", "-o", "pipefail", "-c", f"PS4='+ $SECONDS s: '; set -x; {commands}"],
         cwd=script.parent,
         env=env,
         stdin=subprocess.DEVNULL,
@@ -39,14 +39,15 @@ def run(script, timeout):
             output = shell.communicate(timeout=timeout)[0]
         except subprocess.TimeoutExpired:
             os.killpg(shell.pid, signal.SIGKILL)
-            return f"{shell.communicate()[0]}timed out after {timeout} s"
-    return f"{output}exit status {shell.returncode}" if shell.returncode else None
+            return False, f"{shell.communicate()[0]}timed out after {timeout} s"
+    return not shell.returncode, f"{output}exit status {shell.returncode}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="run the tests whose names hold these")
-    parser.add_argument("-j", "--jobs", type=int, default=4, help="tests at a time")
+    parser.add_argument("-j", "--jobs", type=int, default=1, help="tests at a time")
+    parser.add_argument("-v", "--verbose", action="store_true", help="show every log")
     parser.add_argument("--timeout", type=float, default=60, help="seconds a test")
     args = parser.parse_args()
 
@@ -60,10 +61,11 @@ def main():
     failed = []
     with ThreadPoolExecutor(args.jobs) as pool:
         results = pool.map(lambda script: run(script, args.timeout), scripts)
-        for script, failure in zip(scripts, results):
-            print("FAIL:" if failure else "PASS:", name_of(script), flush=True)
-            if failure:
-                print(failure, flush=True)
+        for script, (passed, log) in zip(scripts, results):
+            print("PASS:" if passed else "FAIL:", name_of(script), flush=True)
+            if args.verbose or not passed:
+                print(log, flush=True)
+            if not passed:
                 failed.append(name_of(script))
     for name in failed:
         print("failed:", name)

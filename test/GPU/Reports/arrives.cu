@@ -10,6 +10,7 @@
 // RUN: not %t graph 2>&1 | %{check} --check-prefixes=CHECK,GRAPH
 // RUN: not %t threads 2>&1 | %{check}
 // RUN: not %t destructor 2>&1 | %{check}
+// RUN: not %t _exit 2>&1 | %{check}
 // RUN: not env CUDA_LAUNCH_BLOCKING=1 %t sync 2>&1 | %{check}
 // RUN: %t correct 2>&1 | count 0
 // RUN: env CUDA_VISIBLE_DEVICES= %t no-sync 2>&1 | count 0
@@ -17,6 +18,7 @@
 #include <cstdio>
 #include <cstring>
 #include <thread>
+#include <unistd.h>
 
 __device__ int Sink;
 
@@ -49,6 +51,10 @@ int main(int, char **Argv) {
   } else if (Is("million")) {
     poke<<<1024, 1024>>>(32);
     cudaDeviceSynchronize();
+  } else if (Is("_exit")) {
+    poke<<<1, 32>>>(32);
+    cudaDeviceSynchronize();
+    _exit(0);
   } else if (Is("no-sync") || Is("reset")) {
     poke<<<1, 32>>>(32, 300);
     if (Is("reset"))

@@ -23,8 +23,11 @@ struct Kernel {
   abi::Need Need;
   /// Where the module's pointer to the mailbox is; null if it has no checks.
   void *Mailbox;
+  int MaxThreads;
+  Kernel *Spare;
   int OptedIn[Devices];
 
+  bool prints() const { return Mailbox || Need.Bytes; }
   int allowed(int Device) {
     int Bytes = rt::acquire(OptedIn[Device]);
     return Bytes ? Bytes : DefaultLimit - StaticBytes;
@@ -33,7 +36,9 @@ struct Kernel {
 
 inline thread_local int Device;
 inline unsigned long long ContextIds[Devices] = {1, 2};
-inline bool NoCard;
+inline bool NoCard, Eager;
+inline rt::Atomic<bool> Printed;
+inline int Primers;
 
 // The program supplies these.
 void run(Dim3 Grid, Dim3 Block, size_t Bytes);
@@ -52,6 +57,10 @@ inline Error launch(const void *Key, Dim3 Grid, Dim3 Block, size_t Bytes) {
     return 100;
   if (Bytes > size_t(kernel(Key).allowed(Device)) || Block.X > 1024)
     return cuda::InvalidValue;
+  if (int(Block.X) > kernel(Key).MaxThreads)
+    return cuda::OutOfResources;
+  if (kernel(Key).prints())
+    Printed = true;
   run(Grid, Block, Bytes);
   return 0;
 }
@@ -71,6 +80,10 @@ Error cudaLaunchKernelExC(const cuda::LaunchConfig *C, const void *Key, void **)
 Error cudaGraphAddKernelNode(Handle *, Handle, const Handle *, size_t, const cuda::KernelNode *N) { return launch(N->Function, N->Grid, N->Block, N->DynamicBytes); }
 Error cudaDeviceReset() { endContext(); ContextIds[Device] += Devices; return 0; }
 
+Error cudaDeviceSetLimit(int, size_t) { return Printed ? cuda::InvalidValue : 0; }
+
+Error cuCtxSetLimit(int Which, size_t Bytes) { return cudaDeviceSetLimit(Which, Bytes); }
+Error cuCtxGetLimit(size_t *Out, int) { return answer(Out, 1000); }
 Error cuCtxGetCurrent(Handle *Out) { return answer(Out, intptr_t(Device)); }
 Error cuCtxGetDevice(int *Out) { return answer(Out, Device); }
 Error cuCtxGetId(Handle, unsigned long long *Out) { return NoCard ? 3 : answer(Out, ContextIds[Device]); }
@@ -85,7 +98,20 @@ Error cuDevicePrimaryCtxRelease_v2(int) { return 0; }
 Error cuEventCreate(Handle *Out, unsigned) { return answer(Out, malloc(1)); }
 Error cuEventDestroy_v2(Handle Event) { free(Event); return 0; }
 Error cuEventQuery(Handle) { return isBusy(Device) ? cuda::NotReady : 0; }
-Error cuFuncGetAttribute(int *Out, int Which, Handle F) { return answer(Out, Which == cuda::StaticSharedBytes ? kernel(F).StaticBytes : kernel(F).allowed(Device)); }
+Error cuFuncGetAttribute(int *Out, int Which, Handle F) {
+  switch (Which) {
+  case cuda::MaxThreads: return answer(Out, kernel(F).MaxThreads);
+  case cuda::StaticSharedBytes: return answer(Out, kernel(F).StaticBytes);
+  case cuda::LocalBytes: return answer(Out, kernel(F).prints());
+  case cuda::MaxDynamicBytes: return answer(Out, kernel(F).allowed(Device));
+  default: return answer(Out, 0);
+  }
+}
+Error cuFuncSetAttribute(Handle F, int Which, int Bytes) { return cudaFuncSetAttribute(F, Which, Bytes); }
+Error cuLaunchKernel(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void **, void **) { Printed = true; ++Primers; return 0; }
+Error cuModuleGetFunction(Handle *Out, Handle Module, const char *) { return !Module ? 0 : kernel(Module).Spare ? answer(Out, kernel(Module).Spare) : 500; }
+Error cuModuleGetLoadingMode(int *Out) { return answer(Out, Eager ? cuda::EagerLoading : 2); }
+Error cuModuleLoadData(Handle *Out, const void *) { return answer(Out, nullptr); }
 Error cuFuncGetModule(Handle *Out, Handle F) { return answer(Out, F); }
 Error cuFuncGetName(const char **Out, Handle F) { return answer(Out, kernel(F).Symbol); }
 Error cuKernelSetAttribute(int Which, int Bytes, const void *Key, int) { return cudaFuncSetAttribute(Key, Which, Bytes); }

@@ -2,9 +2,10 @@
 //
 // NAME=VALUE sets something for the launches that follow:
 //   tables    a file from tables.py; without one, kernels have no checks
-//   kernel    its symbol. static, need and unsized describe it at its first use
+//   kernel    its symbol. static, need, unsized, threads (the most) and spare describe it at its first use
 //   grid, block, bytes, device, at (FILE:LINE)      the launch
 //   line, var, limit, size, address, recover        the check that threads run
+//   position  for a subscript, the offset of the access in its variable
 //   offset, step   thread N of the grid is at offset + N * step
 //   repeat, delay  how often each thread runs the check, and after how many ms
 // Any other argument is one of the actions in act().
@@ -23,6 +24,8 @@
 #include "host/Monitor.cpp"
 #include "host/Options.cpp"
 #include "host/Output.cpp"
+#include "host/Paths.cpp"
+#include "host/Printing.cpp"
 #include "host/TextFormat.cpp"
 #include "host/Wrappers.cpp"
 
@@ -118,11 +121,18 @@ mock::Kernel *currentKernel() {
   mock::Kernel *K = Kernels;
   while (K->Symbol && strcmp(K->Symbol, text("kernel", "k")))
     ++K;
-  if (!K->Symbol)
-    *K = {text("kernel", "k"),
-          int(number("static")),
-          {uint32_t(number("need")), uint32_t(number("unsized"))},
-          CheckCount ? &TheMailbox : nullptr};
+  if (K->Symbol)
+    return K;
+  *K = {text("kernel", "k"),
+        int(number("static")),
+        {uint32_t(number("need")), uint32_t(number("unsized"))},
+        CheckCount ? &TheMailbox : nullptr,
+        int(number("threads", 1024))};
+  if (number("spare")) {
+    static mock::Kernel Spare = *K;
+    Spare.MaxThreads = 1024;
+    K->Spare = &Spare;
+  }
   return K;
 }
 
@@ -181,6 +191,16 @@ void act(const char *Action) {
     mock::Device = 1 - mock::Device;
   } else if (Is("no-card")) {
     mock::NoCard = true;
+  } else if (Is("eager")) {
+    mock::Eager = true;
+  } else if (Is("primers")) {
+    fprintf(stderr, "primers %d\n", mock::Primers);
+  } else if (Is("size-printf")) {
+    fprintf(stderr, "sized %d\n", __smemguard_cudaDeviceSetLimit(PrintfBufferLimit, number("buffer")));
+  } else if (Is("no-annex")) {
+    memcpy(const_cast<Annex *>(__smemguard_tables.annex()), "pool", 4);
+  } else if (Is("_exit")) {
+    rt::__smemguard__exit(0);
   } else if (Is("fork")) {
     int Status;
     if (!fork())
@@ -219,7 +239,7 @@ void mock::run(Dim3 Grid, Dim3 Block, size_t Bytes) {
                   findCheck(),
                   Offset,
                   Get("limit", Bytes),
-                  uint32_t(Get("address", 1024) + uint64_t(Offset)),
+                  uint32_t(Get("position", Get("address", 1024) + uint64_t(Offset))),
                   findVariable(),
                   Get("size"),
                   Get("recover"),

@@ -1,14 +1,6 @@
 // Kernels that pass only if their launch was given the right number of bytes.
 #pragma once
-#include <cstdio>
-#include <cstdlib>
-
-#define REQUIRE(Condition)                                           \
-  if (!(Condition))                                                  \
-  printf("%s:%d: failed: %s (%s)\n", __FILE__, __LINE__, #Condition, \
-         cudaGetErrorString(cudaPeekAtLastError())),                 \
-      exit(1)
-#define CUDA(Call) REQUIRE((Call) == cudaSuccess)
+#include "require.h"
 
 /// More than a block gets without the opt-in.
 constexpr unsigned TableBytes = 60000, Threads = 64, RestBytes = 4 * Threads;
