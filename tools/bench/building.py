@@ -40,7 +40,7 @@ def timed(command: list[str]) -> tuple[str, dict[str, float]]:
 def resources(ptxas_messages: str) -> dict[str, float]:
     """The most registers and spilled bytes of any of the workload's kernels."""
     kernels = re.findall(
-        r"entry function '(?!\w*fillInput).*?(\d+) bytes spill stores.*?(\d+) registers",
+        r"entry function '(?!\w*fillInput|__smemguard_spare).*?(\d+) bytes spill stores.*?(\d+) registers",
         ptxas_messages,
         re.DOTALL,
     )

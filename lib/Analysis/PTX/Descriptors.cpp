@@ -23,7 +23,8 @@ static void decodeDescriptor(Value *V, Access &A) {
     if (V->getType()->getScalarSizeInBits() < unsigned(bit_width(Field)))
       return;
     if (match(V, m_CombineOr(m_ZExt(m_Value(X)), m_Trunc(m_Value(X)))) ||
-        (match(V, m_And(m_Value(X), m_ConstantInt(N))) && !(Field & ~N))) {
+        (match(V, m_And(m_Value(X), m_ConstantInt(N))) &&
+         Misses(X, Field & ~N))) {
       V = X;
     } else if (Shifted) {
       A.Address = V;

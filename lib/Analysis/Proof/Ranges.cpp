@@ -16,10 +16,6 @@ static constexpr unsigned FreeGrowth = 5;
 static constexpr unsigned MaxRounds = 48;
 static constexpr auto Signed = ConstantRange::Signed;
 
-static unsigned width(const Value *V) {
-  return V->getType()->getIntegerBitWidth();
-}
-
 static bool isTracked(const Value *V) {
   return V->getType()->isIntegerTy() && width(V) <= 64;
 }

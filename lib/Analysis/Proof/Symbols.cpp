@@ -11,10 +11,6 @@ using namespace smemguard;
 
 static constexpr unsigned MaxDepth = 48;
 
-static unsigned width(const Value *V) {
-  return V->getType()->getIntegerBitWidth();
-}
-
 /// The range of a derived atom, from those of its operands.
 static Interval apply(Atom::Kind K, Interval A, Interval B) {
   using Number = Interval::Number;

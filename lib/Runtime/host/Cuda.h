@@ -54,6 +54,11 @@ struct KernelNode {
   void **Arguments, **Extra;
 };
 
+/// The driver's form of it, where Function is a CUfunction.
+struct DriverNode : KernelNode {
+  Handle Kernel, Context;
+};
+
 struct GraphNode {
   int Type, Reserved[3];
   union {
@@ -96,11 +101,14 @@ Error cudaGetFuncBySymbol(Handle *Function, const void *Stub);
   X(cuFuncGetModule, "", (Handle *, Handle))                                   \
   X(cuFuncGetName, "", (const char **, Handle))                                \
   X(cuFuncSetAttribute, "", (Handle, int, int))                                \
+  X(cuGraphKernelNodeGetParams, "_v2", (Handle, DriverNode *))                 \
   X(cuKernelGetFunction, "", (Handle *, const void *))                         \
+  X(cuKernelGetLibrary, "", (Handle *, const void *))                          \
   X(cuKernelSetAttribute, "", (int, int, const void *, int))                   \
   X(cuLaunchKernel, "",                                                        \
     (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,       \
      unsigned, Handle, void **, void **))                                      \
+  X(cuLibraryGetKernel, "", (Handle *, Handle, const char *))                  \
   X(cuMemHostGetDevicePointer, "_v2", (DevicePointer *, void *, unsigned))     \
   X(cuMemHostRegister, "_v2", (void *, size_t, unsigned))                      \
   X(cuMemcpyDtoHAsync, "_v2", (void *, DevicePointer, size_t, Handle))         \

@@ -17,7 +17,9 @@ namespace smemguard::rt {
 constexpr size_t BucketCount = 509;
 static GrowingList<Kernel> Buckets[BucketCount];
 static unsigned long long HandleUnloads;
+/// Guards the attributes that we set, and all that concerns spares.
 static Mutex OptingIn;
+static bool AnySpare;
 
 size_t Kernel::charge(size_t Asked) const {
   if (Need.HasUnsized && Asked <= INT_MAX)
@@ -55,33 +57,38 @@ size_t Kernel::provide(size_t Asked) const {
   return Given;
 }
 
-static cuda::Handle findSpare(const Kernel &K) {
+static void findSpare(Kernel &K) {
   cuda::OutsideCapture Relaxed;
-  cuda::Handle Spare = nullptr;
+  const cuda::Driver &D = *cuda::driver();
   char *Name;
   if (asprintf(&Name, SMEMGUARD_SPARE_PREFIX "%s", K.Symbol) < 0)
-    return nullptr;
-  cuda::Error E = cuda::driver()->cuModuleGetFunction(&Spare, K.Module, Name);
+    return;
+  // A graph's node takes a cudaKernel_t, but no cudaFunction_t.
+  cuda::Handle Library;
+  if (!D.cuModuleGetFunction(&K.Spare, K.Module, Name) &&
+      (!K.InLibrary || D.cuKernelGetLibrary(&Library, K.InLibrary) ||
+       D.cuLibraryGetKernel(&K.SpareKey, Library, Name)))
+    K.SpareKey = K.Spare;
   free(Name);
-  return E ? nullptr : Spare;
 }
 
 const void *Kernel::keyFor(size_t Threads) {
   if (Threads <= size_t(MaxThreads))
     return Key;
-  if (!Spare)
-    Spare = findSpare(*this);
-  if (!Spare)
-    return Key;
-  const cuda::Driver &D = *cuda::driver();
   Locked Guard(OptingIn);
+  if (!SpareKey)
+    findSpare(*this);
+  if (!SpareKey)
+    return Key;
+  AnySpare = true;
+  const cuda::Driver &D = *cuda::driver();
   for (int Which = cuda::MaxDynamicBytes; Which <= cuda::ClusterScheduling;
        ++Which)
     if (int Wanted, Has; !D.cuFuncGetAttribute(&Wanted, Which, Function) &&
                          !D.cuFuncGetAttribute(&Has, Which, Spare) &&
                          Has != Wanted)
       D.cuFuncSetAttribute(Spare, Which, Wanted);
-  return Spare;
+  return SpareKey;
 }
 
 void forgetHandles() {
@@ -154,7 +161,7 @@ static Kernel *learn(const void *Key) {
     return nullptr;
   if (!IsStub && Key != K.Function)
     K.InLibrary = Key;
-  else if (IsStub && K.Need.Bytes && cuda::cudaGetKernel)
+  else if (IsStub && cuda::cudaGetKernel)
     cuda::cudaGetKernel(&K.InLibrary, Key);
   auto *Kept = static_cast<Kernel *>(malloc(sizeof K + strlen(K.Symbol) + 1));
   if (!Kept)
@@ -169,6 +176,20 @@ static Kernel *learn(const void *Key) {
 Kernel *findKernel(const void *Key) {
   Kernel *K = lookUp(Key);
   return K || !Key ? K : learn(Key);
+}
+
+const Kernel *findSpared(cuda::Handle Node, cuda::KernelNode &Out) {
+  Locked Guard(OptingIn);
+  cuda::DriverNode Has{};
+  if (!AnySpare || cuda::driver()->cuGraphKernelNodeGetParams(Node, &Has))
+    return nullptr;
+  for (const GrowingList<Kernel> &Bucket : Buckets)
+    for (const Kernel *K = Bucket.first(); K; K = K->Next)
+      if (K->Spare && (K->Spare == Has.Function || K->SpareKey == Has.Kernel)) {
+        Out = Has;
+        return K;
+      }
+  return nullptr;
 }
 
 char *sourceName(const char *Symbol) {

@@ -25,7 +25,7 @@ struct Kernel {
   unsigned long long Unloads;
 
   cuda::Handle Function, Module;
-  /// Its cudaKernel_t, if it has sized externs and CUDA gives it one.
+  /// Its cudaKernel_t, if CUDA gives it one.
   const void *InLibrary;
   const char *Symbol;
   abi::Need Need;
@@ -38,7 +38,8 @@ struct Kernel {
   /// Whether its context is known to be ready for kernels that print.
   Atomic<bool> ContextPrints;
   bool SaidTooLarge;
-  Atomic<cuda::Handle> Spare;
+  /// Like Function and Key; null until a launch needs them.
+  cuda::Handle Spare, SpareKey;
   Atomic<History *> Launches;
 
   /// The dynamic bytes for a launch that asks for \p Asked.
@@ -57,6 +58,8 @@ struct Kernel {
 
 /// Null if CUDA cannot run \p Key here; the program's own call then fails too.
 Kernel *findKernel(const void *Key);
+/// The kernel whose spare \p Node runs, if any. Reads \p Node into \p Out.
+const Kernel *findSpared(cuda::Handle Node, cuda::KernelNode &Out);
 /// To be called when the program unloads kernels that it holds by handle.
 void forgetHandles();
 

@@ -134,10 +134,15 @@ WRAP_SET_NODE(cudaGraphNodeSetParams, cudaGraphExecNodeSetParams, GraphNode)
 
 // Parameters that are read, changed and set again must not be charged twice.
 WRAP(cudaGraphKernelNodeGetParams, (Handle Which, KernelNode *Node)) {
-  Error E = cudaGraphKernelNodeGetParams(Which, Node);
-  if (const Kernel *K = E ? nullptr : findKernel(Node->Function))
+  // The CUDA runtime knows of no stub for a spare, and would fail.
+  const Kernel *K = Node ? findSpared(Which, *Node) : nullptr;
+  if (K)
+    Node->Function = K->Key;
+  else if (Error E = cudaGraphKernelNodeGetParams(Which, Node))
+    return E;
+  if (K || (K = findKernel(Node->Function)))
     Node->DynamicBytes = K->discount(Node->DynamicBytes);
-  return E;
+  return 0;
 }
 
 // Occupancy.

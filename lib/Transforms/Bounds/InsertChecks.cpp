@@ -89,8 +89,10 @@ static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
                      F.getInstructionCount() <= MaxDuplicatedInstructions,
                  !Opts.Recover);
   OptimizationRemarkEmitter Remarks(&F, nullptr);
+  // What is only partly known counts as unchecked, whatever that part gets.
   for (const Site &S : Sites)
-    remark(S, Vars, Covered, Remarks);
+    if (S.A.Unknown.empty())
+      remark(S, Vars, Covered, Remarks);
 
   std::vector<Group> Groups =
       groupSites(Sites, Verdict::InPlace, DT, Opts.Recover);

@@ -51,7 +51,7 @@ __global__ void tensors(const CUtensorMap *maps, float *out, int form) {
 }
 
 // Each block of a pair stores to one of the other's words, and adds to the second.
-__global__ void __cluster_dims__(2) remote(int *out, int form) {
+__global__ void remote(int *out, int form) {
   __shared__ int words[2];
   __shared__ __align__(8) unsigned long long done;
   unsigned barrier = __cvta_generic_to_shared(&done), far, farBarrier;
@@ -85,6 +85,9 @@ int main(int, char **argv) {
   float *sums = managed<float>(Threads);
   int *words = managed<int>(2), form = atoi(argv[1]);
   tensors<<<1, Threads>>>(maps, sums, form);
-  remote<<<2, 1>>>(words, form);
+  cudaLaunchAttribute cluster = {cudaLaunchAttributeClusterDimension};
+  cluster.val.clusterDim = {2, 1, 1};
+  cudaLaunchConfig_t config = {2, 1, 0, nullptr, &cluster, 1};
+  cudaLaunchKernelEx(&config, remote, words, form);
   return verdict(Side * Side, [&](int i) { return halves[Side * Side + i] == One && sums[i % Threads] == 32 && words[i % 2] == 111; });
 }

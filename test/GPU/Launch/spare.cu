@@ -70,6 +70,7 @@ int main(int Argc, char **) {
   CUDA(cudaGraphCreate(&Graph, 0));
   CUDA(cudaGraphAddKernelNode(&Node, Graph, nullptr, 0, &Parameters));
   CUDA(cudaGraphKernelNodeGetParams(Node, &Parameters));
+  REQUIRE(Parameters.func == (void *)gather && Parameters.sharedMemBytes == Bytes);
   CUDA(cudaGraphKernelNodeSetParams(Node, &Parameters));
   CUDA(cudaGraphInstantiate(&Executable, Graph));
   CUDA(cudaGraphLaunch(Executable, nullptr));

@@ -6,7 +6,7 @@
 // STATUS: status 7
 // CHECK: "name":"out-of-bounds"
 // CHECK-SAME: "name":"Maß","type":"int[8]","storage":"sized-extern","file":"100%s \"odd\" \\ü.cu"
-// CHECK-SAME: "index":[8],"extents":[8],"hit":"Next"
+// CHECK-SAME: "index":[8],"extents":[8],"subobject":null,"hit_element":"Next[0]","hit":"Next"
 // CHECK-SAME: "launches":[{"kernel":"adjacent(int)","file":"100%s \"odd\" \\ü.cu","line":9,
 
 #line 1 "100%s \"odd\" \\ü.cu"

@@ -56,7 +56,8 @@ def retarget(ir):
         (r'"target-(cpu|features)"="[^"]*"', "nounwind"),
         (r'asm sideeffect "[^"]*st\.shared[^"]*", "[^"]*"', "@store_if"),
         (r"@llvm\.(nvvm[\w.]+)", lambda match: "@" + match[1].replace(".", "_")),
-        (r" immarg\b", ""),
+        # The CPU's backend would give signed overflow a meaning of its own.
+        (r" (immarg|nsw)\b", ""),
     ]:
         ir = re.sub(pattern, replacement, ir, flags=re.MULTILINE)
     return ir + "declare void @store_if(i32, i32, i32)\n"

@@ -81,7 +81,7 @@ bool isExpected(const Fault &F, bool Exactly) {
   Exactly &= !Expected.SignedOverflow && labs(F.Offset >> 40) <= 1;
   for (unsigned I = 0; I != Expected.FaultCount; ++I) {
     const Fault &E = Expected.Faults[I];
-    if (E.Thread == F.Thread && E.Line == F.Line && (!Exactly || (E.Limit == F.Limit && int32_t(E.Offset) == int32_t(F.Offset))))
+    if (E.Thread == F.Thread && E.Line == F.Line && (!Exactly || labs(E.Offset >> 40) > 1 || (E.Limit == F.Limit && int32_t(E.Offset) == int32_t(F.Offset))))
       return true;
   }
   return false;

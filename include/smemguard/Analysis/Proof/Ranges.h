@@ -16,6 +16,10 @@
 
 namespace smemguard {
 
+inline unsigned width(const llvm::Value *Integer) {
+  return Integer->getType()->getIntegerBitWidth();
+}
+
 /// Ranges that uniform values are taken to be in; the entry test makes sure.
 using Assumptions = llvm::MapVector<llvm::Value *, llvm::ConstantRange>;
 
