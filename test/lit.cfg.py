@@ -61,6 +61,7 @@ config.substitutions += [
     ),
     ("%device", "--cuda-device-only"),
     ("%bounds", "-mllvm -smemguard-bounds"),
+    ("%lit", quote(os.path.abspath(sys.argv[0]))),
     ("%python", quote(sys.executable)),
     ("%root", quote(str(root.parent))),
     ("%build", quote(config.build_dir)),

@@ -95,6 +95,12 @@ struct KernelLayout {
 
 enum class Access : uint32_t { Read, Write, Update };
 
+constexpr const char *nameOf(Access Kind) {
+  return Kind == Access::Read    ? "read"
+         : Kind == Access::Write ? "write"
+                                 : "update";
+}
+
 struct Site {
   int64_t Delta; ///< From the offset that the check passes.
   uint64_t Size; ///< 0 if the check passes the size.
@@ -106,8 +112,14 @@ struct Site {
   uint32_t Index; ///< Among the sites of the unit.
 };
 
-/// What a check's offset and limit measure; see FaultReporter.h.
-enum class Scope : uint32_t { Variable, Block, Subobject };
+/// What a check's offset and limit measure.
+enum class Scope : uint32_t {
+  Variable,
+  /// The origin is lost: all that the block owns.
+  Block,
+  /// A row or member, in elements. The one site has the size of an element.
+  Subobject,
+};
 
 /// The sites under one check follow it in memory, in program order.
 struct alignas(8) Group {
@@ -140,6 +152,13 @@ struct Tables {
   }
   template <typename T> const T *operator[](List<T> L) const {
     return (*this)[L.First];
+  }
+  /// The innermost frame of \p S that is in the user's files, or else the last.
+  const Frame *usersFrame(const Site &S) const {
+    const Frame *Where = (*this)[S.Where];
+    while (!Where->InUserFile && Where->Caller)
+      Where = (*this)[Where->Caller];
+    return Where;
   }
   const Annex *annex() const {
     auto *A = reinterpret_cast<const Annex *>(this + 1);

@@ -12,10 +12,8 @@ using namespace smemguard;
 
 static void print(raw_ostream &OS, const Access &A,
                   function_ref<void(const Value *)> PrintValue) {
-  static constexpr StringLiteral Kinds[] = {"read", "write", "update"};
   static constexpr StringLiteral Forms[] = {"generic", "shared", "cluster"};
-  OS << "  " << A.Name << ": " << Kinds[int(A.Kind)] << ' '
-     << Forms[int(A.Form)];
+  OS << "  " << A.Name << ": " << nameOf(A.Kind) << ' ' << Forms[int(A.Form)];
   if (A.Address) {
     PrintValue(A.Address);
     if (A.Displacement)

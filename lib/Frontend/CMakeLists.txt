@@ -1,7 +1,8 @@
 # Clang's symbols come from the clang that loads the plugin, and Support's from
 # the plugin, so that both see one set of options.
 add_library(SmemGuardFrontend MODULE Action.cpp Clashes.cpp Constants.cpp
-  Declarations.cpp DiagnosticFilter.cpp Launches.cpp Places.cpp Walk.cpp)
+  Declarations.cpp DiagnosticFilter.cpp Launches.cpp Places.cpp Types.cpp
+  Walk.cpp)
 smemguard_use_llvm(SmemGuardFrontend)
 target_link_libraries(SmemGuardFrontend PRIVATE SmemGuard)
 target_precompile_headers(SmemGuardFrontend PRIVATE

@@ -13,6 +13,7 @@ class Diagnostic;
 class FunctionDecl;
 class MangleContext;
 class NamedDecl;
+class QualType;
 class Sema;
 class VarDecl;
 } // namespace clang
@@ -44,6 +45,10 @@ struct SourceDecls {
   std::vector<const clang::FunctionDecl *> Functions;
 };
 SourceDecls findDecls(const clang::ASTContext &Ctx);
+
+/// Fills in what \p Fact says of its \p Type.
+void describeType(const clang::ASTContext &Ctx, clang::QualType Type,
+                  VariableFact &Fact);
 
 /// Adds the shared variables and the user's per-thread arrays to \p F. With
 /// \p MovesExterns, refuses a name that is used both with and without a size.

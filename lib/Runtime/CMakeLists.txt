@@ -38,6 +38,6 @@ set(host_flags -fPIC -fno-stack-protector -fno-threadsafe-statics -nostdinc++
 smemguard_embed_runtime(launch FLAGS ${host_flags}
   SOURCES host/Cuda.cpp host/Kernels.cpp host/Printing.cpp host/Wrappers.cpp)
 smemguard_embed_runtime(report FLAGS ${host_flags}
-  SOURCES host/Diagnosis.cpp host/Findings.cpp host/JsonFormat.cpp
-    host/Launches.cpp host/Monitor.cpp host/Options.cpp host/Output.cpp
-    host/Paths.cpp host/TextFormat.cpp)
+  SOURCES host/Channels.cpp host/Diagnosis.cpp host/Findings.cpp
+    host/JsonFormat.cpp host/Launches.cpp host/Monitor.cpp host/Options.cpp
+    host/Output.cpp host/Paths.cpp host/TextFormat.cpp)

@@ -44,8 +44,16 @@ SourceLoc smemguard::locate(const Instruction &I) {
   return Loc && Loc->getLine() ? locate(*Loc) : locate(*I.getFunction());
 }
 
+StringRef smemguard::sourceSymbol(const Function &F) {
+  return F.getName().split(".smemguard").first;
+}
+
 std::string smemguard::sourceName(const Function &F) {
-  return demangle(F.getName().split(".smemguard").first);
+  return demangle(sourceSymbol(F));
+}
+
+bool smemguard::isOurs(const Function &F) {
+  return F.getName().starts_with("__smemguard_");
 }
 
 SourceChain smemguard::inliningChain(const Instruction &I) {

@@ -39,6 +39,10 @@ void smemguard::setFlag(Module &M, UnitFlag Flag) {
   addToList(M, FlagList, spell(Flag));
 }
 
+bool smemguard::isWholeProgram(const Module &M) {
+  return hasFlag(M, UnitFlag::FromClang) && !hasFlag(M, UnitFlag::Relocatable);
+}
+
 bool smemguard::isUserFile(const Module &M, StringRef File) {
   return !M.getNamedMetadata(FileList) || isListed(M, FileList, File);
 }

@@ -9,6 +9,7 @@
 #ifndef SMEMGUARD_ANALYSIS_ACCESSES_H
 #define SMEMGUARD_ANALYSIS_ACCESSES_H
 
+#include "smemguard/ABI.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Alignment.h"
@@ -21,7 +22,7 @@ class Value;
 
 namespace smemguard {
 
-enum class AccessKind { Read, Write, Update };
+using AccessKind = abi::Access;
 
 /// How an address operand is to be read.
 enum class AddressForm {

@@ -16,6 +16,9 @@ class Value;
 
 namespace smemguard {
 
+/// What the start of dynamic shared memory is aligned to, at the least.
+inline constexpr llvm::Align DynamicAlignment = llvm::Align::Constant<16>();
+
 /// A variable as the source declares it.
 struct Declaration {
   std::string Name;

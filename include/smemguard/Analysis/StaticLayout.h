@@ -40,9 +40,6 @@ private:
   llvm::Align EndAlignment;
 };
 
-/// What the start of dynamic shared memory is aligned to, at the least.
-inline constexpr llvm::Align DynamicAlignment = llvm::Align::Constant<16>();
-
 } // namespace smemguard
 
 #endif

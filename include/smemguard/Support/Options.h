@@ -7,7 +7,7 @@
 #ifndef SMEMGUARD_SUPPORT_OPTIONS_H
 #define SMEMGUARD_SUPPORT_OPTIONS_H
 
-#include "llvm/ADT/StringRef.h"
+#include "smemguard/Support/Unit.h"
 #include "llvm/Support/Error.h"
 #include <string>
 #include <vector>
@@ -28,6 +28,9 @@ struct Options {
   std::vector<std::string> Disabled, Errors;
 
   bool checksBounds() const { return Bounds != BoundsMode::Off; }
+  SizedExternMode sizedExternMode(const llvm::Module &M) const {
+    return sizedExternMode(hasFlag(M, UnitFlag::Relocatable));
+  }
   /// Never Default. \p Relocatable is whether the unit is built with -fgpu-rdc.
   SizedExternMode sizedExternMode(bool Relocatable) const {
     if (SizedExtern != SizedExternMode::Default)

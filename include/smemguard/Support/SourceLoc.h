@@ -46,8 +46,13 @@ SourceLoc locate(const llvm::Function &F);
 /// Never empty.
 SourceChain inliningChain(const llvm::Instruction &I);
 
-/// The demangled name of \p F, less any suffix that cloning gave it.
+/// The symbol of \p F, less any suffix that cloning gave it.
+llvm::StringRef sourceSymbol(const llvm::Function &F);
+/// The same, demangled.
 std::string sourceName(const llvm::Function &F);
+
+/// Whether \p F is code that we added, and not the user's.
+bool isOurs(const llvm::Function &F);
 
 } // namespace smemguard
 

@@ -35,6 +35,9 @@ enum class UnitFlag : unsigned {
 bool hasFlag(const llvm::Module &M, UnitFlag Flag);
 void setFlag(llvm::Module &M, UnitFlag Flag);
 
+/// Whether no other unit can call or name what \p M defines.
+bool isWholeProgram(const llvm::Module &M);
+
 /// Whether \p File, as debug locations spell it, is not a system header. True
 /// of every file when the module has no list.
 bool isUserFile(const llvm::Module &M, llvm::StringRef File);

@@ -22,24 +22,15 @@ struct FaultSite {
 
 /// What a failed check knows. The runtime works out which site is at fault.
 struct Fault {
-  enum Kind {
-    /// Sites, in program order, are held to the bounds of Variable.
-    Bounds,
-    /// The origin is lost: Offset and Limit are relative to all that the block
-    /// owns, and Variable is null.
-    Block,
-    /// A subscript left its row or member: Offset is the index, Limit the
-    /// number of elements, and there is one site, whose Bytes is the size of an
-    /// element. Address is the offset in the variable.
-    Subobject,
-  };
-  Kind K;
+  abi::Scope Of;
+  /// In program order.
   llvm::ArrayRef<FaultSite> Sites;
-  llvm::Value *Variable = nullptr; ///< i32: a SharedVariable::Id.
+  llvm::Value *Variable = nullptr; ///< i32: an Id; null for Scope::Block.
   llvm::Value *Offset = nullptr;   ///< i64, signed.
-  llvm::Value *Limit = nullptr;    ///< i32: the bytes in the variable.
+  llvm::Value *Limit = nullptr;    ///< i32.
   llvm::Value *Bytes = nullptr;    ///< i64; null if all sizes are fixed.
-  /// i32: the shared-window address that Offset stands for.
+  /// i32: the shared-window address that Offset stands for or, for
+  /// Scope::Subobject, the offset in the variable.
   llvm::Value *Address = nullptr;
   /// Whether the thread goes on afterwards.
   bool Recover = false;

@@ -1,7 +1,7 @@
 //===- Steps.h - The steps that the passes are made of ----------*- C++ -*-===//
 //
-// Each step is idempotent, leaves alone a module that is not its business, and
-// returns whether it changed anything.
+// Each step is idempotent, and returns whether it changed anything. importFacts
+// takes any module, adaptLaunches a host module, and the rest a device module.
 //
 //===----------------------------------------------------------------------===//
 

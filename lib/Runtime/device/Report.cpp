@@ -191,12 +191,8 @@ static void print(const Culprit &C) {
   Out.Variable = C.Variable < T.Variables.Count
                      ? T[T[T.Variables][C.Variable].Name]
                      : "shared memory";
-  Out.Access = C.site().Kind == Access::Read    ? "read"
-               : C.site().Kind == Access::Write ? "write"
-                                                : "update";
-  const Frame *Where = T[C.site().Where];
-  while (!Where->InUserFile && Where->Caller)
-    Where = T[Where->Caller];
+  Out.Access = nameOf(C.site().Kind);
+  const Frame *Where = T.usersFrame(C.site());
   Out.File = T[Where->Loc.File];
   Out.Line = Where->Loc.Line;
   Out.Column = Where->Loc.Column;

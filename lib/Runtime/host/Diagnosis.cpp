@@ -31,9 +31,7 @@ Diagnosis::Diagnosis(const abi::Tables &T, const abi::Fault &F,
   Name = IsSubobject              ? "subobject"
          : Position == Misaligned ? "misaligned"
                                   : "out-of-bounds";
-  Verb = Site.Kind == abi::Access::Read    ? "read"
-         : Site.Kind == abi::Access::Write ? "write"
-                                           : "update";
+  Verb = nameOf(Site.Kind);
   const abi::KernelLayout *K = findKernel();
   if (K && Variable && !IsSubobject && Position != Misaligned)
     drawMap(*K);

@@ -55,9 +55,7 @@ static Finding *addFinding(Text &Key) {
 }
 
 static Tally emptyTally(const Diagnosis &D) {
-  const abi::Frame *Where = D.T[D.Site.Where];
-  while (!Where->InUserFile && Where->Caller)
-    Where = D.T[Where->Caller];
+  const abi::Frame *Where = D.T.usersFrame(D.Site);
   return {D.Name,
           D.Verb,
           D.Variable ? strdup(D.T[D.Variable->Name]) : nullptr,

@@ -1,6 +1,7 @@
 //===- Launches.cpp - The recent launches of each kernel ------------------===//
 
 #include "Launches.h"
+#include "Channels.h"
 #include "Monitor.h"
 #include <stdlib.h>
 #include <string.h>

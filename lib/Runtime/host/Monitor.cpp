@@ -7,12 +7,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Monitor.h"
+#include "Channels.h"
 #include "Findings.h"
 #include "Options.h"
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 extern "C" int __cxa_atexit(void (*Handler)(int), void *Argument,
@@ -21,87 +20,15 @@ extern "C" smemguard::cuda::Error cudaDeviceReset();
 
 namespace smemguard::rt {
 
-using abi::Mailbox;
-using abi::Turn;
-
-namespace {
-
-/// One for each context. The memory is ours and not CUDA's, so it is still
-/// there when the context is gone.
-struct Channel {
-  Mailbox Box;
-  Channel *Next;
-  cuda::Handle Context;
-  unsigned long long ContextId;
-  int Device;
-  cuda::DevicePointer Address;
-  uint32_t SlotsUsed;
-};
-
-} // namespace
-
-static GrowingList<Channel> Channels;
-static Mutex Connecting, Starting;
-static Atomic<bool> Listening, Faulted;
+static Mutex Starting;
+static Atomic<bool> Listening;
 static pthread_t Listener;
 static Atomic<pid_t> Owner;
-/// The tables that came last: the next fault is mostly from the same unit.
-static abi::Tables *LastTables;
-
-static void dropTables() {
-  free(LastTables);
-  LastTables = nullptr;
-}
-
-static bool fetchTables(Channel &C, const abi::Fault &F) {
-  if (LastTables && LastTables->Hash == F.TablesHash)
-    return true;
-  dropTables();
-  auto *Copy = static_cast<char *>(malloc(F.TablesSize));
-  if (!Copy)
-    return false;
-  for (uint32_t At = 0; At < F.TablesSize; At += Mailbox::ChunkBytes) {
-    C.Box.ChunkAt = At;
-    release(C.Box.Next, Turn::SendChunk);
-    // Another fault's trap may end the thread that is sending.
-    for (uint64_t Start = milliseconds();
-         acquire(C.Box.Next) != Turn::Posted;) {
-      if (milliseconds() - Start > 5000) {
-        free(Copy);
-        return false;
-      }
-      sleepMicroseconds(50);
-    }
-    uint32_t Left = F.TablesSize - At;
-    memcpy(Copy + At, C.Box.Chunk,
-           Left < Mailbox::ChunkBytes ? Left : Mailbox::ChunkBytes);
-  }
-  LastTables = reinterpret_cast<abi::Tables *>(Copy);
-  return true;
-}
-
-static bool answer(Channel &C) {
-  if (acquire(C.Box.Next) != Turn::Posted)
-    return false;
-  Faulted = true;
-  abi::Fault F = C.Box.Record;
-  C.Box.Slot = 0;
-  if (fetchTables(C, F)) {
-    release(C.Box.Next, Turn::Printing);
-    if (F.Recovered && C.SlotsUsed + 1 < Mailbox::Slots)
-      C.Box.Slot = ++C.SlotsUsed;
-    reportFault(*LastTables, F, suspects(C.ContextId, *LastTables, F), C.Device,
-                C.Box.Slot ? &C.Box.Counts[C.Box.Slot] : nullptr);
-  }
-  release(C.Box.Next, Turn::Idle);
-  return true;
-}
-
 static void *readMailboxes(void *) {
   for (bool More = true; More;) {
     More = Listening;
     bool Busy = false;
-    for (Channel *C = Channels.first(); C; C = C->Next)
+    for (Channel *C = channels(); C; C = C->Next)
       Busy |= answer(*C);
     if (More)
       sleepMicroseconds(Busy ? 200 : 4000);
@@ -147,18 +74,13 @@ static void drainIfPrimary(const Channel &C, uint64_t Deadline) {
   D.cuDevicePrimaryCtxRelease(C.Device);
 }
 
-static void openMailboxes(bool Open) {
-  for (Channel *C = Channels.first(); C; C = C->Next)
-    release(C->Box.Open, uint32_t(Open));
-}
-
 /// Runs at exit, before CUDA's own handler, or when our library is unloaded.
 static void stopListening() {
   // A child of fork() has neither the thread nor the faults.
   if (getpid() != Owner)
     return;
   uint64_t Deadline = milliseconds() + options().ExitWaitMs;
-  for (Channel *C = Channels.first(); C; C = C->Next)
+  for (Channel *C = channels(); C; C = C->Next)
     if (!drainIfCurrent(*C, Deadline))
       drainIfPrimary(*C, Deadline);
 
@@ -169,7 +91,7 @@ static void stopListening() {
   reportSummary();
   // As a handler, exit() sets the status and lets the other handlers run; and
   // unlike our own code it is still there after dlclose().
-  if (Faulted && options().ExitCode)
+  if (hasFaulted() && options().ExitCode)
     __cxa_atexit(exit, reinterpret_cast<void *>(options().ExitCode), nullptr);
 }
 
@@ -194,47 +116,9 @@ void listen() {
     Listening = false;
 }
 
-static Channel *channelFor(const Kernel &K) {
-  for (Channel *C = Channels.first(); C; C = C->Next)
-    if (C->ContextId == K.ContextId)
-      return C;
-  void *Pages = mmap(nullptr, sizeof(Channel), PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (Pages == MAP_FAILED)
-    return nullptr;
-  // After a fork, copy-on-write would part us from the pages that the GPU has.
-  madvise(Pages, sizeof(Channel), MADV_DONTFORK);
-  auto *C = static_cast<Channel *>(Pages);
-  const cuda::Driver &D = *cuda::driver();
-  if (D.cuCtxGetCurrent(&C->Context) ||
-      D.cuMemHostRegister(C, sizeof *C, cuda::MapToDevice)) {
-    munmap(Pages, sizeof(Channel));
-    return nullptr;
-  }
-  if (D.cuMemHostGetDevicePointer(&C->Address, &C->Box, 0))
-    return nullptr;
-  C->ContextId = K.ContextId;
-  C->Device = K.Device;
-  C->Box.Open = 1;
-  Channels.push(C);
-  return C;
-}
-
-bool connect(const Kernel &K) {
-  cuda::OutsideCapture Relaxed;
-  cuda::DevicePointer Pointer =
-      cuda::findGlobal(K.Module, SMEMGUARD_MAILBOX_SYMBOL, sizeof(Mailbox *));
-  if (!Pointer)
-    return false;
-  Locked Guard(Connecting);
-  Channel *C = channelFor(K);
-  return C && !copy(cuda::Direction::ToDevice, Pointer, &C->Address,
-                    sizeof C->Address);
-}
-
 extern "C" cuda::Error __smemguard_cudaDeviceReset() {
   if (getpid() == Owner)
-    for (Channel *C = Channels.first(); C; C = C->Next)
+    for (Channel *C = channels(); C; C = C->Next)
       drainIfCurrent(*C, milliseconds() + options().ExitWaitMs);
   return cudaDeviceReset();
 }
@@ -242,7 +126,7 @@ extern "C" cuda::Error __smemguard_cudaDeviceReset() {
 /// For the ways out that skip exit handlers. A signal handler may take them, so
 /// they cannot ask CUDA to wait.
 static int statusFor(int Own) {
-  return Faulted && getpid() == Owner && options().ExitCode
+  return hasFaulted() && getpid() == Owner && options().ExitCode
              ? int(options().ExitCode)
              : Own;
 }

@@ -1,7 +1,8 @@
 //===- EntryTest.cpp - The code of a kernel's entry test ------------------===//
 
-#include "Plan.h"
+#include "EntryTest.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;

@@ -155,7 +155,7 @@ void smemguard::exposeAddresses(Module &M, FunctionAnalysisManager &FAM) {
   SharedVariables Vars(M);
   Reachability Graph(M, Vars);
   for (Function &F : M) {
-    if (F.isDeclaration() || F.getName().starts_with("__smemguard_") ||
+    if (F.isDeclaration() || isOurs(F) ||
         !(isKernel(F) || Origins::hasUnseenCallers(F)))
       continue;
     Reach R = Graph.from(F);

@@ -296,13 +296,13 @@ Value *GroupTest::saturatedOffset() {
                      B.getInt64(X.Constant));
 }
 
-Fault GroupTest::describe(Fault::Kind Kind) {
+Fault GroupTest::describe(abi::Scope Kind) {
   Fault F{Kind};
   F.Bytes = S.Bytes;
-  F.Address = Kind == Fault::Subobject
+  F.Address = Kind == abi::Scope::Subobject
                   ? B.CreateTrunc(S.Position, B.getInt32Ty())
                   : sharedAddress();
-  if (Kind == Fault::Block) {
+  if (Kind == abi::Scope::Block) {
     std::tie(F.Offset, F.Limit) = blockPosition();
     return F;
   }
@@ -318,7 +318,7 @@ void GroupTest::report(FaultReporter &Reporter, bool Recover) {
     Sites.push_back({Member.Where, Member.A.Kind, Member.A.Name,
                      Member.Distance - S.Distance,
                      Member.Bytes ? 0 : Member.A.Bytes, Member.A.Alignment});
-  auto Report = [&](Fault::Kind Kind) {
+  auto Report = [&](abi::Scope Kind) {
     B.SetCurrentDebugLocation(S.A.I->getDebugLoc());
     Fault F = describe(Kind);
     F.Sites = Sites;
@@ -326,16 +326,16 @@ void GroupTest::report(FaultReporter &Reporter, bool Recover) {
     Reporter.emit(B, F);
   };
   if (S.Elements)
-    return Report(Fault::Subobject);
+    return Report(abi::Scope::Subobject);
   if (S.From.Variables.empty())
-    return Report(Fault::Block);
+    return Report(abi::Scope::Block);
   if (!S.mayBeLost())
-    return Report(Fault::Bounds);
+    return Report(abi::Scope::Variable);
   Instruction *Known, *Lost;
   SplitBlockAndInsertIfThenElse(B.CreateIsNotNeg(S.At.Id), B.GetInsertPoint(),
                                 &Known, &Lost);
   B.SetInsertPoint(Known);
-  Report(Fault::Bounds);
+  Report(abi::Scope::Variable);
   B.SetInsertPoint(Lost);
-  Report(Fault::Block);
+  Report(abi::Scope::Block);
 }

@@ -39,7 +39,7 @@ private:
   std::pair<llvm::Value *, llvm::Value *> blockPosition();
   llvm::Value *isOutside(llvm::Value *Offset, llvm::Value *Limit, bool Narrow);
   llvm::Value *isMisaligned(bool InVariable);
-  Fault describe(Fault::Kind Kind);
+  Fault describe(abi::Scope Kind);
 
   const Group &G;
   const Site &S;

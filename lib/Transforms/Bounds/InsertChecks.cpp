@@ -96,6 +96,8 @@ static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
 
   std::vector<Group> Groups =
       groupSites(Sites, Verdict::InPlace, DT, Opts.Recover);
+  if (Groups.empty() && !Test)
+    return;
   dropUnrollRequests(Groups, LI);
   Registers.measure(Ctx);
   if (Test) {
@@ -145,7 +147,7 @@ bool smemguard::insertChecks(Module &M, ModuleAnalysisManager &AM,
   // A callee's shadows reach into its callers, so all come before any copying.
   std::vector<std::tuple<Function *, std::vector<Site>, Coverage>> Work;
   for (Function &F : M) {
-    if (F.isDeclaration() || F.getName().starts_with("__smemguard_"))
+    if (F.isDeclaration() || isOurs(F))
       continue;
     OptimizationRemarkEmitter Remarks(&F, nullptr);
     Coverage Covered;
@@ -164,22 +166,12 @@ bool smemguard::insertChecks(Module &M, ModuleAnalysisManager &AM,
       forgetPurity(*F, Impure);
     recordCoverage(*F, Covered);
   }
-  SmallVector<Function *> Grown;
-  for (auto &[F, Sites, Covered] : Work) {
-    if (!isKernel(*F) || !Impure.contains(F))
-      continue;
-    Grown.push_back(F);
-    if (Sites.empty()) {
-      DominatorTree DT(*F);
-      LoopInfo LI(DT);
-      Registers.measure(ProofContext(*F, DT, LI));
-    }
-  }
   SubscriptMarker::eraseAll(M);
   Shadow.eraseUnused();
   dropNeverRead(Vars);
-  for (Function *Kernel : Grown)
-    Registers.limit(*Kernel);
+  for (auto &[F, Sites, Covered] : Work)
+    if (isKernel(*F) && Impure.contains(F))
+      Registers.limit(*F);
   Reporter.finish();
   return true;
 }

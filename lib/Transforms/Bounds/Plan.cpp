@@ -14,7 +14,6 @@
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
-
 using namespace smemguard;
 
 /// No size is taken to be larger than shared memory, and no factor so large

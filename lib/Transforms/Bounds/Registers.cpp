@@ -12,7 +12,9 @@
 #include "smemguard/ABI.h"
 #include "smemguard/Support/Target.h"
 #include "smemguard/Support/Unit.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -111,6 +113,15 @@ void RegisterLimits::measure(const ProofContext &Ctx) {
   Estimates[&Ctx.function()] = estimateRegisters(Ctx, Where);
 }
 
+unsigned RegisterLimits::estimate(Function &F) {
+  if (!Estimates.contains(&F)) {
+    DominatorTree DT(F);
+    LoopInfo LI(DT);
+    measure(ProofContext(F, DT, LI));
+  }
+  return Estimates[&F];
+}
+
 /// A multiprocessor has 64K registers, in four banks, given out eight at a
 /// time. So the limit steps up each time a block loses this many threads.
 static constexpr unsigned ThreadStep = 128;
@@ -128,8 +139,7 @@ void RegisterLimits::noteEntryTest(const EntryTest &Test,
 /// The linker refuses a kernel with a limit that calls a function compiled
 /// without one. ptxas passes the limit on to private functions alone.
 static bool callsLinkedCode(const Reach &R) {
-  const Module &M = *R.Functions.front()->getParent();
-  if (hasFlag(M, UnitFlag::FromClang) && !hasFlag(M, UnitFlag::Relocatable))
+  if (isWholeProgram(*R.Functions.front()->getParent()))
     return false;
   auto IsLinked = [](const Instruction &I) {
     auto *Call = dyn_cast<CallBase>(&I);
@@ -137,7 +147,7 @@ static bool callsLinkedCode(const Reach &R) {
       return false;
     const Function *Callee = Call->getCalledFunction();
     return !Callee || !(Callee->hasLocalLinkage() || isSystemCall(*Callee) ||
-                        Callee->getName().starts_with("__smemguard_"));
+                        isOurs(*Callee));
   };
   return any_of(R.Functions, [&](const Function *F) {
     return any_of(instructions(F), IsLinked);
@@ -188,7 +198,7 @@ static void addSpare(Function &Kernel, unsigned Threads) {
     appendToCompilerUsed(*Kernel.getParent(), Spare);
 }
 
-void RegisterLimits::limit(Function &Kernel) const {
+void RegisterLimits::limit(Function &Kernel) {
   Reach R = Graph.from(Kernel);
   if (Kernel.hasFnAttribute("nvvm.maxntid") ||
       Kernel.hasFnAttribute("nvvm.reqntid") || callsLinkedCode(R))
@@ -196,8 +206,8 @@ void RegisterLimits::limit(Function &Kernel) const {
   unsigned Possible = largestBlock(fewestRegisters(R));
   unsigned Own = Kernel.getFnAttributeAsParsedInteger("nvvm.maxnreg");
   unsigned Needed = 0;
-  for (const Function *F : R.Functions)
-    Needed = std::max(Needed, Estimates.lookup(F) * 9 / 10);
+  for (Function *F : R.Functions)
+    Needed = std::max(Needed, estimate(*F) * 9 / 10);
   unsigned Threads =
       Own ? largestBlock(Own)
           : largestBlock(Needed, std::min(Possible, MostThreads.lookup_or(

@@ -3,7 +3,8 @@
 #ifndef SMEMGUARD_TRANSFORMS_BOUNDS_REGISTERS_H
 #define SMEMGUARD_TRANSFORMS_BOUNDS_REGISTERS_H
 
-#include "Plan.h"
+#include "EntryTest.h"
+#include "smemguard/Analysis/Origins.h"
 #include "smemguard/Analysis/Reachability.h"
 
 namespace smemguard {
@@ -21,9 +22,11 @@ public:
   /// No block that fails \p Test needs to be made room for.
   void noteEntryTest(const EntryTest &Test, const ProofContext &Ctx);
   /// To be called once every function has its checks.
-  void limit(llvm::Function &Kernel) const;
+  void limit(llvm::Function &Kernel);
 
 private:
+  unsigned estimate(llvm::Function &F);
+
   const Origins &Where;
   Reachability Graph;
   llvm::DenseMap<const llvm::Function *, unsigned> Estimates, MostThreads;

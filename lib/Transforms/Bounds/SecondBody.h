@@ -5,7 +5,7 @@
 #define SMEMGUARD_TRANSFORMS_BOUNDS_SECONDBODY_H
 
 #include "Checks.h"
-#include "Plan.h"
+#include "EntryTest.h"
 
 namespace smemguard {
 

@@ -50,13 +50,13 @@ struct Site {
   uint64_t width() const { return Elements ? 1 : A.Bytes; }
 };
 
-/// What the start of \p Var is known to be aligned to. Dynamic shared memory
-/// starts at a multiple of 16, whatever its declaration says.
+/// What the start of \p Var is known to be aligned to. In dynamic shared memory
+/// that may be more than its declaration says.
 inline llvm::Align startAlignment(const SharedVariable &Var) {
   if (Var.K != SharedVariable::Dynamic && !Var.Placed)
     return Var.Alignment;
   return std::max(Var.Alignment,
-                  llvm::commonAlignment(llvm::Align(16), Var.Offset));
+                  llvm::commonAlignment(DynamicAlignment, Var.Offset));
 }
 
 /// The sites of \p F, dominators first. What cannot be checked goes in \p Gaps.

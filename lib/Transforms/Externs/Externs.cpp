@@ -1,7 +1,6 @@
 //===- Externs.cpp - What the steps that rewrite externs share ------------===//
 
 #include "Externs.h"
-#include "smemguard/Support/Unit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -10,10 +9,6 @@
 
 using namespace llvm;
 using namespace smemguard;
-
-SizedExternMode externs::modeFor(const Module &M, const Options &Opts) {
-  return Opts.sizedExternMode(hasFlag(M, UnitFlag::Relocatable));
-}
 
 GlobalVariable *externs::declareUnsized(Module &M, Type *Element,
                                         Align Alignment, const Twine &Name) {

@@ -10,9 +10,6 @@
 
 namespace smemguard::externs {
 
-/// Never Default.
-SizedExternMode modeFor(const llvm::Module &M, const Options &Opts);
-
 /// Whether \p Var is an unsized extern that has not been given a place.
 inline bool isDynamic(const SharedVariable *Var) {
   return Var->K == SharedVariable::Dynamic && !Var->Placed;

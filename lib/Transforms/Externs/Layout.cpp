@@ -114,8 +114,7 @@ LayoutPlan::LayoutPlan(Module &M, const Reachability &Graph) {
 
   // Without -fgpu-rdc no other unit can call what Clang leaves external, and a
   // unit that calls an inline function has a copy of its own.
-  bool Linkable =
-      !hasFlag(M, UnitFlag::FromClang) || hasFlag(M, UnitFlag::Relocatable);
+  bool Linkable = !isWholeProgram(M);
   DenseSet<Function *> Taken(from_range, Graph.addressTaken());
   SmallVector<Function *> WithSized, Without;
   for (Function &F : M) {

@@ -15,7 +15,7 @@ struct Layout {
   uint64_t Rest = 0;
   /// Whether any code uses the rest, or asks for its size.
   bool HasRest = false;
-  llvm::Align RestAlignment{16};
+  llvm::Align RestAlignment = DynamicAlignment;
 
   /// A null variable stands for a read of the dynamic size.
   uint64_t offsetOf(const SharedVariable *Var) const {

@@ -13,7 +13,6 @@
 
 #include "Externs.h"
 #include "smemguard/Analysis/Reachability.h"
-#include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/Steps.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/MapVector.h"
@@ -90,8 +89,6 @@ static bool merge(Module &M) {
 }
 
 bool smemguard::mergeDynamicExterns(Module &M, const Options &Opts) {
-  if (!isDeviceModule(M))
-    return false;
-  bool Changed = respell(M, modeFor(M, Opts));
+  bool Changed = respell(M, Opts.sizedExternMode(M));
   return merge(M) || Changed;
 }

@@ -114,8 +114,8 @@ bool Placer::isPossible(const Options &Opts) const {
 void Placer::declareSymbol() {
   Symbol = M.getNamedGlobal(SymbolName);
   if (!Symbol)
-    Symbol = declareUnsized(M, Type::getInt8Ty(M.getContext()), Align(16),
-                            SymbolName);
+    Symbol = declareUnsized(M, Type::getInt8Ty(M.getContext()),
+                            DynamicAlignment, SymbolName);
   setDeclaration(*Symbol, {"dynamic shared memory", "char", 1, {0}});
 }
 
@@ -248,7 +248,7 @@ void Placer::run() {
 }
 
 bool smemguard::placeSizedExterns(Module &M, const Options &Opts) {
-  if (!isDeviceModule(M) || modeFor(M, Opts) != SizedExternMode::Dynamic)
+  if (Opts.sizedExternMode(M) != SizedExternMode::Dynamic)
     return false;
   SharedVariables Vars(M);
   if (none_of(Vars, [](auto &Var) { return isUnplaced(Var) && Var.Size; }))

@@ -116,15 +116,9 @@ abi::Ref<abi::Group> FaultTables::add(const Fault &F, const Function &In) {
   for (const FaultSite &S : F.Sites)
     Records.push_back(
         {S.Delta, S.Bytes, S.Where.empty() ? 0 : S.Where.front().Loc.Line,
-         F.K == Fault::Subobject ? 1 : uint32_t(S.Alignment.value()),
-         S.Kind == AccessKind::Read    ? abi::Access::Read
-         : S.Kind == AccessKind::Write ? abi::Access::Write
-                                       : abi::Access::Update,
-         text(S.Name), frames(S.Where), Sites++});
-  abi::Group Group{uint32_t(Records.size()),
-                   F.K == Fault::Bounds  ? abi::Scope::Variable
-                   : F.K == Fault::Block ? abi::Scope::Block
-                                         : abi::Scope::Subobject};
+         F.Of == abi::Scope::Subobject ? 1 : uint32_t(S.Alignment.value()),
+         S.Kind, text(S.Name), frames(S.Where), Sites++});
+  abi::Group Group{uint32_t(Records.size()), F.Of};
   abi::Ref<abi::Group> At = append<abi::Group>(Group).First;
   append<abi::Site>(Records);
   Checks[&In].push_back({At, Group});

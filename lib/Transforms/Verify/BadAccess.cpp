@@ -17,11 +17,7 @@ static std::string threadText(const Thread &T) {
 
 /// "4-byte write".
 static std::string accessText(const BadAccess &Bad) {
-  AccessKind Kind = Bad.What->Kind;
-  return formatv("{0}-byte {1}", Bad.Bytes,
-                 Kind == AccessKind::Read    ? "read"
-                 : Kind == AccessKind::Write ? "write"
-                                             : "update");
+  return formatv("{0}-byte {1}", Bad.Bytes, nameOf(Bad.What->Kind));
 }
 
 /// "bytes 8..11 (element 2)".
@@ -45,8 +41,7 @@ static void addLaunch(Finding &F, const BadAccess &Bad,
   F.Notes.push_back({Launch->Loc, "in this launch, with a grid of " +
                                       triple(Launch->Grid) + " and blocks of " +
                                       triple(Launch->Block) + " threads"});
-  if (Launch->Caller)
-    F.Notes.push_back({Launch->Caller, "with the sizes that this call gives"});
+  noteCaller(F, *Launch);
 }
 
 Finding smemguard::describeAccess(const BadAccess &Bad, const Extent &Needed,
@@ -158,8 +153,7 @@ Finding smemguard::describeLaunchSize(const BadAccess &Bad,
               Needed.AtLeast ? "at least " : "", counted(Needed.Bytes, "byte"),
               Needed.Threads ? " for " + counted(Needed.Threads, "thread") : "",
               *Launch.Bytes)};
-  if (Launch.Caller)
-    F.Notes.push_back({Launch.Caller, "with the sizes that this call gives"});
+  noteCaller(F, Launch);
   F.Notes.push_back(
       {Bad.Loc, threadText(Bad.By) + " makes a " + accessText(Bad) + " in " +
                     quoted(Var) +

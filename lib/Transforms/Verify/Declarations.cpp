@@ -1,7 +1,6 @@
 //===- Declarations.cpp - Declarations that do not mean what they seem ----===//
 
 #include "Verifier.h"
-#include "smemguard/Analysis/StaticLayout.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 

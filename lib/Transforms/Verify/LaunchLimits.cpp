@@ -49,8 +49,7 @@ static void checkLaunch(Verifier &V, const Root &R, const LaunchFact &Launch,
             formatv("launch of {0} asks for {1} bytes of shared memory ({2} "
                     "static and {3} dynamic), ",
                     quoted(R.F), Total, D.Static, Dynamic)};
-  if (Launch.Caller)
-    F.Notes.push_back({Launch.Caller, "with the sizes that this call gives"});
+  noteCaller(F, Launch);
   // A condition may be what keeps the launch to the GPUs that have room.
   if (Total > (Launch.Conditional ? LargestBlockBytes : Arch.OptInLimit)) {
     F.Text += formatv("over the maximum of {0} on {1}", Arch.OptInLimit,

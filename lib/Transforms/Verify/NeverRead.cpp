@@ -8,11 +8,9 @@ using namespace llvm;
 using namespace smemguard;
 
 void smemguard::checkNeverRead(Verifier &V) {
-  bool WholeProgram =
-      hasFlag(V.M, UnitFlag::FromClang) && !hasFlag(V.M, UnitFlag::Relocatable);
   for (const SharedVariable &Var : V.Vars) {
     if (Var.K != SharedVariable::Static || Var.Decl.Dims.empty() ||
-        !(WholeProgram || Var.Global->hasLocalLinkage()) ||
+        !(isWholeProgram(V.M) || Var.Global->hasLocalLinkage()) ||
         any_of(V.declarationsOf(Var), [](auto *D) { return D->MayBeUnused; }))
       continue;
     Usage Uses = usageOf(*Var.Global);

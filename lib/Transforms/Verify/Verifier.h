@@ -82,6 +82,8 @@ std::string nameOf(const Architecture &Arch);
 std::string sizeText(uint64_t Bytes, const Declaration &Decl);
 /// "1 thread", "2 threads".
 std::string counted(uint64_t N, llvm::StringRef Noun);
+/// Names the call that \p Launch has its sizes from, if there is one.
+void noteCaller(Finding &F, const LaunchFact &Launch);
 /// The innermost place in the user's own files that leads to \p I.
 SourceLoc userLocation(const llvm::Instruction &I,
                        llvm::ArrayRef<const llvm::Instruction *> Calls = {});

@@ -67,8 +67,7 @@ Verifier::declarationsOf(const SharedVariable &Var) const {
 }
 
 bool Verifier::keepsExterns() const {
-  return Opts.sizedExternMode(hasFlag(M, UnitFlag::Relocatable)) ==
-         SizedExternMode::Keep;
+  return Opts.sizedExternMode(M) == SizedExternMode::Keep;
 }
 
 void smemguard::verifyShared(Module &M, const Options &Opts) {

@@ -12,7 +12,7 @@ std::string smemguard::quoted(const SharedVariable &Var) {
 }
 
 std::string smemguard::quoted(const Function &F) {
-  std::string Symbol = F.getName().split(".smemguard").first.str();
+  std::string Symbol = sourceSymbol(F).str();
   ItaniumPartialDemangler Demangler;
   if (Demangler.partialDemangle(Symbol.c_str()) || !Demangler.isFunction())
     return "'" + sourceName(F) + "'";
@@ -35,6 +35,11 @@ std::string smemguard::sizeText(uint64_t Bytes, const Declaration &Decl) {
     return Text;
   return Text + " (" + counted(divideCeil(Bytes, Decl.ElementSize), "element") +
          " of '" + Decl.ElementType + "')";
+}
+
+void smemguard::noteCaller(Finding &F, const LaunchFact &Launch) {
+  if (Launch.Caller)
+    F.Notes.push_back({Launch.Caller, "with the sizes that this call gives"});
 }
 
 SourceLoc smemguard::userLocation(const Instruction &I,

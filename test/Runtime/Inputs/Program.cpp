@@ -15,6 +15,7 @@
 #include <sys/wait.h>
 
 #include "device/Report.cpp"
+#include "host/Channels.cpp"
 #include "host/Cuda.cpp"
 #include "host/Diagnosis.cpp"
 #include "host/Findings.cpp"
