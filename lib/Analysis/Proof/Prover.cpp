@@ -9,8 +9,10 @@
 using namespace llvm;
 using namespace smemguard;
 
-/// The budget of one question. Running out loses a proof, never a check.
-static constexpr unsigned MaxSteps = 160, MaxDepth = 10, MaxNesting = 8;
+/// The budget of one search, and of a question with all the searches that it
+/// leads to. Running out loses a proof, never a check.
+static constexpr unsigned MaxSteps = 160, MaxDepth = 10, MaxNesting = 8,
+                          MaxQuestionSteps = 2000;
 
 /// Finds uniform lower bounds of a polynomial, depth first.
 class Prover::Search {
@@ -147,7 +149,8 @@ void Prover::Search::explore(const Polynomial &P, bool Loose, unsigned Depth) {
     return;
 
   AtomId X = Atoms.front();
-  if (Depth < MaxDepth && ++Steps < MaxSteps) {
+  if (Depth < MaxDepth && ++Steps < MaxSteps &&
+      ++Owner.QuestionSteps < MaxQuestionSteps) {
     // Only a proof is worth going on for once nothing varies.
     std::optional<SaveAndRestore<Facts>> Keep;
     if (Uniform)
@@ -232,13 +235,16 @@ Fact Prover::Search::best() {
     const Fact &Here = *max_element(
         Found, [&](auto &A, auto &B) { return Score(A, L) < Score(B, L); });
     if (Score(Here, L).first > Score(Best, L).first)
-      Best.P = Terms.maximum(Best.P, Here.P);
+      if (Polynomial Both = Terms.maximum(Best.P, Here.P); Both.isValid())
+        Best.P = Both;
   }
   return Best;
 }
 
 std::optional<Fact> Prover::Search::run(const Polynomial &Goal,
                                         bool ShunLoose) {
+  if (!Owner.Nesting)
+    Owner.QuestionSteps = 0;
   SaveAndRestore Nested(Owner.Nesting, Owner.Nesting + 1);
   explore(Goal, false, Owner.Nesting > MaxNesting ? MaxDepth : 0);
   if (Proved)

@@ -10,6 +10,8 @@ using namespace llvm;
 using namespace smemguard;
 
 static constexpr unsigned MaxDepth = 48;
+/// Atoms are walked as trees, which double with each `x / 2 + x % 2`.
+static constexpr unsigned MaxAtomSize = 200;
 
 /// The range of a derived atom, from those of its operands.
 static Interval apply(Atom::Kind K, Interval A, Interval B) {
@@ -120,16 +122,18 @@ Polynomial Symbols::derivedAtom(Atom::Kind K, const Polynomial &A,
   Interval Range = apply(K, range(A), range(B));
   if (Range.Low == Range.High && Range.fitsSigned(64))
     return int64_t(Range.Low);
+  Atom Derived{K, nullptr, A, B, Range, isUniform(A) && isUniform(B)};
+  for (const Polynomial *Part : {&A, &B})
+    for (AtomId X : Part->atoms()) {
+      Derived.ByBlock |= (*this)[X].ByBlock;
+      Derived.Position = std::max(Derived.Position, (*this)[X].Position);
+      Derived.Size += (*this)[X].Size;
+    }
+  if (Derived.Size > MaxAtomSize)
+    return Polynomial::invalid();
   auto [It, New] = DerivedAtoms.try_emplace({K, A, B}, Atoms.size() + 1);
-  if (New) {
-    Atom Derived{K, nullptr, A, B, Range, isUniform(A) && isUniform(B)};
-    for (const Polynomial *Part : {&A, &B})
-      for (AtomId X : Part->atoms()) {
-        Derived.ByBlock |= (*this)[X].ByBlock;
-        Derived.Position = std::max(Derived.Position, (*this)[X].Position);
-      }
-    Atoms.push_back(Derived);
-  }
+  if (New)
+    Atoms.push_back(std::move(Derived));
   return Polynomial::atom(It->second);
 }
 

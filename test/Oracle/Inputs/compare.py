@@ -31,7 +31,7 @@ SHARED = ["-shared", "-fPIC", "-nostdlib"]
 
 def run(*command, **options):
     result = subprocess.run(
-        command, capture_output=True, text=True, check=False, **options
+        command, capture_output=True, text=True, check=False, timeout=300, **options
     )
     if result.returncode:
         sys.exit(f"failed: {' '.join(map(str, command))}\n{result.stderr}")

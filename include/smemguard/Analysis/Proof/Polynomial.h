@@ -37,6 +37,7 @@ public:
       Terms.push_back(T);
   }
   static Polynomial atom(AtomId A) { return Term{{A}, 1}; }
+  static Polynomial invalid();
 
   bool isValid() const { return Valid; }
   /// Sorted by monomial, so a constant comes first.
@@ -69,8 +70,6 @@ public:
   bool operator<(const Polynomial &P) const { return Terms < P.Terms; }
 
 private:
-  static Polynomial invalid();
-
   llvm::SmallVector<Term, 3> Terms;
   bool Valid = true;
 };

@@ -78,6 +78,7 @@ private:
       Unwrapped;
   /// How many searches are under way; facts are found by searching too.
   unsigned Nesting = 0;
+  unsigned QuestionSteps = 0;
 };
 
 } // namespace smemguard

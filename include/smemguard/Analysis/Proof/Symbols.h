@@ -35,6 +35,8 @@ struct Atom {
   bool ByBlock = false;
   /// The position of the last value that it depends on.
   unsigned Position = 0;
+  /// How many atoms it has when written out in full.
+  unsigned Size = 1;
 };
 
 class Symbols {
