@@ -64,3 +64,19 @@ __global__ void cleared(int *data) {
   __syncthreads();
   data[1] = a[0]; // expected-remark {{load of 'a' is proved safe}}
 }
+
+// The last round's store is merged with the one to global memory.
+__global__ void early(int *data, unsigned m) {
+  __shared__ int a[64];
+  int sum = data[0];
+  for (unsigned i = 0; i < 2; i++) {
+    if (threadIdx.x) {
+      data[threadIdx.x + m] = sum;
+      goto done;
+    }
+    a[(i - m) * 3] = sum++; // expected-remark 1+ {{store of 'a' is checked in place}}
+  }
+done:
+  __syncthreads();
+  data[1] = a[0]; // expected-remark {{load of 'a' is proved safe}}
+}

@@ -109,6 +109,8 @@ bool answer(Channel &C) {
     reportFault(*LastTables, F, suspects(C.ContextId, *LastTables, F), C.Device,
                 C.Box.Slot ? &C.Box.Counts[C.Box.Slot] : nullptr);
   }
+  if (!F.Recovered)
+    C.TrapSeenAt = milliseconds();
   release(C.Box.Next, Turn::Idle);
   return true;
 }

@@ -17,6 +17,9 @@ struct Channel {
   int Device;
   cuda::DevicePointer Address;
   uint32_t SlotsUsed;
+  /// When a kernel that is to trap was last known to be running, or 0.
+  uint64_t TrapSeenAt;
+  unsigned TimesStuck;
 };
 
 /// The first of a list that only grows.

@@ -1,8 +1,8 @@
 //===- Monitor.cpp - Listens for faults until the process ends ------------===//
 //
 // A thread of our own reads the mailboxes, so a report does not depend on what
-// the program calls next. That thread makes no CUDA call and takes no lock that
-// is held across one.
+// the program calls next. Until a kernel has trapped, that thread makes no CUDA
+// call and takes no lock that is held across one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,6 +11,7 @@
 #include "Findings.h"
 #include "Options.h"
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,57 +22,85 @@ extern "C" smemguard::cuda::Error cudaDeviceReset();
 namespace smemguard::rt {
 
 static Mutex Starting;
+/// Keeps a context from being reset while the listener looks at it.
+static Mutex Resetting;
 static Atomic<bool> Listening;
 static pthread_t Listener;
 static Atomic<pid_t> Owner;
+namespace {
+enum class Work { Elsewhere, Done, Unfinished };
+} // namespace
+
+/// Waits for the work of \p C, if its context is the current one; but not for a
+/// kernel that was meant to run until the process ends.
+static Work drainIfCurrent(const Channel &C, uint64_t Deadline) {
+  const cuda::Driver &D = *cuda::driver();
+  unsigned long long Id;
+  if (D.cuCtxGetId(nullptr, &Id) || Id != C.ContextId)
+    return Work::Elsewhere;
+  cuda::Handle Event;
+  if (D.cuEventCreate(&Event, cuda::UntimedEvent))
+    return Work::Done;
+  bool Running = !D.cuCtxRecordEvent(C.Context, Event);
+  while (Running && (Running = D.cuEventQuery(Event) == cuda::NotReady) &&
+         milliseconds() < Deadline)
+    sleepMicroseconds(100);
+  D.cuEventDestroy(Event);
+  return Running ? Work::Unfinished : Work::Done;
+}
+
+/// Any other context may have been destroyed, and its handle with it.
+static Work drainIfPrimary(const Channel &C, uint64_t Deadline) {
+  const cuda::Driver &D = *cuda::driver();
+  unsigned Flags;
+  int Active;
+  cuda::Handle Primary;
+  Work Result = Work::Elsewhere;
+  if (D.cuDevicePrimaryCtxGetState(C.Device, &Flags, &Active) || !Active ||
+      D.cuDevicePrimaryCtxRetain(&Primary, C.Device))
+    return Result;
+  if (!D.cuCtxPushCurrent(Primary)) {
+    Result = drainIfCurrent(C, Deadline);
+    D.cuCtxPopCurrent(&Primary);
+  }
+  D.cuDevicePrimaryCtxRelease(C.Device);
+  return Result;
+}
+
+/// While other processes trap on the same card, the driver now and then misses
+/// a trap: the kernel stands still, and a synchronisation never returns. The
+/// wait is in several looks, so that a pause in a debugger counts as one.
+static void watchTrap(Channel &C) {
+  constexpr unsigned Looks = 10;
+  uint64_t Wait = options().TrapWaitMs;
+  if (!C.TrapSeenAt || !Wait || milliseconds() < C.TrapSeenAt + Wait / Looks)
+    return;
+  Locked Guard(Resetting);
+  cuda::OutsideCapture Relaxed;
+  bool Stuck = drainIfPrimary(C, milliseconds() + 10) == Work::Unfinished;
+  C.TrapSeenAt = Stuck ? milliseconds() : 0;
+  if (!Stuck || ++C.TimesStuck != Looks)
+    return;
+  fputs("smemguard: the driver has not ended the kernel that faulted, so the "
+        "process ends here\n",
+        stderr);
+  fflush(stdout);
+  _exit(options().ExitCode ? int(options().ExitCode) : EXIT_FAILURE);
+}
+
 static void *readMailboxes(void *) {
   for (bool More = true; More;) {
     More = Listening;
     bool Busy = false;
-    for (Channel *C = channels(); C; C = C->Next)
+    for (Channel *C = channels(); C; C = C->Next) {
       Busy |= answer(*C);
+      watchTrap(*C);
+    }
     if (More)
       sleepMicroseconds(Busy ? 200 : 4000);
   }
   dropTables();
   return nullptr;
-}
-
-/// Waits for the work in the current context, but not for a kernel that was
-/// meant to run until the process ends.
-static void drain(cuda::Handle Context, uint64_t Deadline) {
-  const cuda::Driver &D = *cuda::driver();
-  cuda::Handle Event;
-  if (D.cuEventCreate(&Event, cuda::UntimedEvent))
-    return;
-  if (!D.cuCtxRecordEvent(Context, Event))
-    while (D.cuEventQuery(Event) == cuda::NotReady && milliseconds() < Deadline)
-      sleepMicroseconds(100);
-  D.cuEventDestroy(Event);
-}
-
-static bool drainIfCurrent(const Channel &C, uint64_t Deadline) {
-  unsigned long long Id;
-  if (cuda::driver()->cuCtxGetId(nullptr, &Id) || Id != C.ContextId)
-    return false;
-  drain(C.Context, Deadline);
-  return true;
-}
-
-/// Any other context may have been destroyed, and its handle with it.
-static void drainIfPrimary(const Channel &C, uint64_t Deadline) {
-  const cuda::Driver &D = *cuda::driver();
-  unsigned Flags;
-  int Active;
-  cuda::Handle Primary;
-  if (D.cuDevicePrimaryCtxGetState(C.Device, &Flags, &Active) || !Active ||
-      D.cuDevicePrimaryCtxRetain(&Primary, C.Device))
-    return;
-  if (!D.cuCtxPushCurrent(Primary)) {
-    drainIfCurrent(C, Deadline);
-    D.cuCtxPopCurrent(&Primary);
-  }
-  D.cuDevicePrimaryCtxRelease(C.Device);
 }
 
 /// Runs at exit, before CUDA's own handler, or when our library is unloaded.
@@ -81,7 +110,7 @@ static void stopListening() {
     return;
   uint64_t Deadline = milliseconds() + options().ExitWaitMs;
   for (Channel *C = channels(); C; C = C->Next)
-    if (!drainIfCurrent(*C, Deadline))
+    if (drainIfCurrent(*C, Deadline) == Work::Elsewhere)
       drainIfPrimary(*C, Deadline);
 
   Locked Guard(Starting);
@@ -120,6 +149,7 @@ extern "C" cuda::Error __smemguard_cudaDeviceReset() {
   if (getpid() == Owner)
     for (Channel *C = channels(); C; C = C->Next)
       drainIfCurrent(*C, milliseconds() + options().ExitWaitMs);
+  Locked Guard(Resetting);
   return cudaDeviceReset();
 }
 

@@ -30,6 +30,8 @@ constexpr OptionInfo OptionTable[] = {
      "auto colours text on a terminal."},
     {"exit_wait_ms", "5000", &Options::ExitWaitMs, nullptr, 86400000,
      "How long exit and cudaDeviceReset wait for kernels that still run."},
+    {"trap_wait_ms", "10000", &Options::TrapWaitMs, nullptr, 86400000,
+     "How long the driver gets to end a faulty kernel; 0 for no limit."},
     {"help", "0", &Options::Help, "0|1|false|true", 0, "Print this list."},
 };
 

@@ -10,7 +10,7 @@ struct Options {
   enum { AsText, AsJson };
   enum { Auto, Always, Never };
 
-  long ExitCode, Format, Color, ExitWaitMs, Help;
+  long ExitCode, Format, Color, ExitWaitMs, TrapWaitMs, Help;
   const char *LogPath;
 };
 

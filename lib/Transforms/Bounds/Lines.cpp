@@ -72,14 +72,35 @@ static SourceLoc notedLine(const Instruction &I) {
   return First;
 }
 
+/// Accesses that end two paths may become one, whose \p Address is made of
+/// phis. Finds a part of that address on the path where it is shared.
+static const Instruction *beforeMerging(Value &Address, const Origins &Where) {
+  constexpr unsigned MaxParts = 16;
+  Value *Base = &Address;
+  while (isa<GetElementPtrInst>(Base))
+    Base = cast<User>(Base)->getOperand(0);
+  SmallVector<Value *> Parts{&Address};
+  for (unsigned N = 0; N != Parts.size() && N != MaxParts; ++N) {
+    if (isa<GetElementPtrInst, CastInst, BinaryOperator>(Parts[N]) &&
+        !lineOf(Parts[N]))
+      append_range(Parts, cast<User>(Parts[N])->operand_values());
+    auto *Phi = dyn_cast<PHINode>(Parts[N]);
+    if (!Phi)
+      continue;
+    for (auto [In, From] : zip(Phi->incoming_values(), Phi->blocks()))
+      if (lineOf(In) &&
+          Where.namesVariable(Base->DoPHITranslation(Phi->getParent(), From)))
+        return cast<Instruction>(In);
+  }
+  return nullptr;
+}
+
 /// The instruction that best stands for \p A, which has no line of its own.
 static const Instruction &standIn(const Access &A, const Origins &Where) {
-  // Loads that were merged into one, of a phi of their addresses.
-  if (auto *Phi = dyn_cast_or_null<PHINode>(A.Address);
-      Phi && A.I->getDebugLoc())
-    for (Value *In : Phi->incoming_values())
-      if (lineOf(In) && Where.namesVariable(In))
-        return *cast<Instruction>(In);
+  if (const Instruction *Before = A.Address && A.I->getDebugLoc()
+                                      ? beforeMerging(*A.Address, Where)
+                                      : nullptr)
+    return *Before;
   // A load that was promoted out of a loop is at home where it is first used.
   const Instruction *Near = A.I;
   for (unsigned Steps = 0; Steps != 4 && !Near->use_empty(); ++Steps) {

@@ -10,6 +10,7 @@
 // RUN: not %t graph 2>&1 | %{check} --check-prefixes=CHECK,GRAPH
 // RUN: not %t threads 2>&1 | %{check}
 // RUN: not %t destructor 2>&1 | %{check}
+// RUN: not env SMEMGUARD_OPTIONS=trap_wait_ms=3000 %t linger 2>&1 | %{check} --check-prefixes=CHECK,SYNC
 // RUN: not %t _exit 2>&1 | %{check}
 // RUN: not env CUDA_LAUNCH_BLOCKING=1 %t sync 2>&1 | %{check}
 // RUN: %t correct 2>&1 | count 0
@@ -44,8 +45,9 @@ int main(int, char **Argv) {
     poke<<<1, 32>>>(31, 100);
     cudaDeviceReset();
     poke<<<1, 32>>>(Is("correct") ? 31 : 32, 100);
-  } else if (Is("sync")) {
+  } else if (Is("sync") || Is("linger")) {
     poke<<<1, 32>>>(32);
+    sleep(Is("linger") ? 4 : 0);
     // SYNC: then: cudaErrorLaunchFailure
     fprintf(stderr, "then: %s\n", cudaGetErrorName(cudaDeviceSynchronize()));
   } else if (Is("million")) {

@@ -102,6 +102,9 @@ inline void fill(Ptr To, u64 Bytes, unsigned Line) {
 
 inline void copy(Ptr To, Ptr From, u64 Bytes, unsigned Line) {
   bool Reads = allows(From, Bytes, 1, Line), Writes = allows(To, Bytes, 1, Line);
+  // A copy onto itself does nothing, and the optimiser may remove it.
+  if (Bytes && !Reads && To.Address == From.Address)
+    giveUp();
   if (Reads && Writes)
     __builtin_memmove((void *)To.Address, (void *)From.Address, Bytes);
   State.BadCopy |= !Reads && Writes;

@@ -36,7 +36,7 @@ struct Kernel {
 
 inline thread_local int Device;
 inline unsigned long long ContextIds[Devices] = {1, 2};
-inline bool NoCard, Eager;
+inline bool NoCard, Eager, MissesTraps;
 inline rt::Atomic<bool> Printed;
 inline int Primers;
 

@@ -185,6 +185,8 @@ void act(const char *Action) {
     __smemguard_cudaFuncSetAttribute(currentKernel(), MaxDynamicBytes, number("bytes"));
   } else if (Is("sync")) {
     synchronise();
+    while (mock::isBusy(mock::Device))
+      rt::sleepMicroseconds(1000);
     fputs(gpu::Trapped ? "sync: error\n" : "sync: fine\n", stderr);
   } else if (Is("reset")) {
     __smemguard_cudaDeviceReset();
@@ -192,6 +194,10 @@ void act(const char *Action) {
     mock::Device = 1 - mock::Device;
   } else if (Is("no-card")) {
     mock::NoCard = true;
+  } else if (Is("miss-traps")) {
+    mock::MissesTraps = true;
+  } else if (Is("linger")) {
+    rt::sleepMicroseconds(300000);
   } else if (Is("eager")) {
     mock::Eager = true;
   } else if (Is("primers")) {
@@ -254,6 +260,9 @@ void mock::run(Dim3 Grid, Dim3 Block, size_t Bytes) {
 
 bool mock::isBusy(int Which) {
   using namespace program;
+  // The threads are the main thread's to join.
+  if (MissesTraps || gettid() != getpid())
+    return MissesTraps && gpu::Trapped;
   while (ThreadCount && !pthread_tryjoin_np(Threads[ThreadCount - 1].Native, nullptr))
     --ThreadCount;
   return ThreadCount && Which == BusyDevice;
