@@ -2,6 +2,8 @@
 // Where that is a guess it has a spare, and a private function under -fgpu-rdc makes no difference.
 // RUN: %checked -O2 %s -o - | FileCheck %s --implicit-check-not=.entry
 // RUN: %checked -O2 -fgpu-rdc %s -o - | FileCheck %s --implicit-check-not=.entry
+// At -O0 the stack held every value, so any kernel that has lost its slots to registers is held to 1024 threads.
+// RUN: %checked -O0 %s -o - | grep ".maxntid 1024" | count 4
 // RUN: %checked -O2 %s -emit-llvm -o %t.ll && smemguard report %t.ll | not grep spare
 
 #include "../Inputs/chase.h"

@@ -147,7 +147,8 @@ static void expandArithmetic(const SharedVariables &Vars) {
                                         /*IncludeSelf=*/true);
 }
 
-void smemguard::exposeAddresses(Module &M, FunctionAnalysisManager &FAM) {
+SmallPtrSet<Function *, 8>
+smemguard::exposeAddresses(Module &M, FunctionAnalysisManager &FAM) {
   hoistInlineSums(M);
   // Only what can meet a shared address is touched.
   SetVector<Function *> Involved;
@@ -179,4 +180,9 @@ void smemguard::exposeAddresses(Module &M, FunctionAnalysisManager &FAM) {
     if (Involved.contains(&F) || F.isDiscardableIfUnused())
       privatise(F);
   }
+  SmallPtrSet<Function *, 8> Kernels;
+  for (Function *Kernel : Graph.kernels())
+    if (Involved.contains(Kernel))
+      Kernels.insert(Kernel);
+  return Kernels;
 }

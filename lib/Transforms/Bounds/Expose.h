@@ -11,7 +11,9 @@ namespace smemguard {
 /// values, calls that pass addresses inside objects or to a library are
 /// inlined, and exported functions get private copies for the callers in this
 /// module.
-void exposeAddresses(llvm::Module &M, llvm::FunctionAnalysisManager &FAM);
+/// Returns the kernels whose code it may have changed.
+llvm::SmallPtrSet<llvm::Function *, 8>
+exposeAddresses(llvm::Module &M, llvm::FunctionAnalysisManager &FAM);
 
 /// Moves out of inline PTX the additions that make an address of two operands.
 void hoistInlineSums(llvm::Module &M);

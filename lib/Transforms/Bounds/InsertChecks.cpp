@@ -137,7 +137,7 @@ bool smemguard::insertChecks(Module &M, ModuleAnalysisManager &AM,
     return false;
   M.getOrInsertNamedMetadata(CheckedMark);
   auto &FAM = AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  exposeAddresses(M, FAM);
+  SmallPtrSet<Function *, 8> Exposed = exposeAddresses(M, FAM);
   FAM.clear();
 
   SharedVariables Vars(M);
@@ -169,8 +169,10 @@ bool smemguard::insertChecks(Module &M, ModuleAnalysisManager &AM,
   SubscriptMarker::eraseAll(M);
   Shadow.eraseUnused();
   dropNeverRead(Vars);
+  // What has left the stack of unoptimised code takes registers, checks or not.
   for (auto &[F, Sites, Covered] : Work)
-    if (isKernel(*F) && Impure.contains(F))
+    if (isKernel(*F) &&
+        (Impure.contains(F) || (F->hasOptNone() && Exposed.contains(F))))
       Registers.limit(*F);
   Reporter.finish();
   return true;

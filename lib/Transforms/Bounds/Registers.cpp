@@ -207,7 +207,8 @@ void RegisterLimits::limit(Function &Kernel) {
   unsigned Own = Kernel.getFnAttributeAsParsedInteger("nvvm.maxnreg");
   unsigned Needed = 0;
   for (Function *F : R.Functions)
-    Needed = std::max(Needed, estimate(*F) * 9 / 10);
+    if (!F->hasOptNone()) // Such code kept its values on the stack.
+      Needed = std::max(Needed, estimate(*F) * 9 / 10);
   unsigned Threads =
       Own ? largestBlock(Own)
           : largestBlock(Needed, std::min(Possible, MostThreads.lookup_or(
