@@ -1,7 +1,7 @@
 // A kernel is never held to fewer registers than one of its instructions needs, which ptxas would refuse.
 // REQUIRES: cuda
-// RUN: %clang %bare %device %bounds --no-cuda-gpu-arch=all --cuda-gpu-arch=sm_90a -O2 -Xcuda-ptxas -v -c %s -o /dev/null 2>&1 \
-// RUN:   | FileCheck %s --implicit-check-not=spare
+// RUN: %clang %bare %device %bounds --no-cuda-gpu-arch=all --cuda-gpu-arch=sm_90a -O2 -Xcuda-ptxas -v -c %s -o /dev/null 2>&1 | FileCheck %s
+// CHECK: entry function '__smemguard_spare
 // CHECK: Used 9{{[0-6]}} registers
 
 #include "../Inputs/wgmma.h"

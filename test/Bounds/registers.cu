@@ -15,7 +15,7 @@ extern "C" __global__ void light(int *data, int rounds) { chase<8>(data, rounds)
 // This one never fitted 1024 threads, and would spill if it were made to.
 // CHECK-LABEL: .entry heavy(
 // CHECK-NOT:   .maxntid
-// CHECK:       .maxnreg {{96|128}}
+// CHECK:       .maxnreg 168
 extern "C" __global__ void heavy(int *data, int rounds) { chase<100>(data, rounds); }
 
 // CHECK-LABEL: .entry chosen(

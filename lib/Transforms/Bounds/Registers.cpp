@@ -15,6 +15,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -136,21 +137,25 @@ void RegisterLimits::noteEntryTest(const EntryTest &Test,
   MostThreads[&Ctx.function()] = Threads;
 }
 
+static bool anyCall(const Reach &R, function_ref<bool(const CallBase &)> Test) {
+  return any_of(R.Functions, [&](const Function *F) {
+    return any_of(instructions(F), [&](const Instruction &I) {
+      return isa<CallBase>(I) && Test(cast<CallBase>(I));
+    });
+  });
+}
+
 /// The linker refuses a kernel with a limit that calls a function compiled
 /// without one. ptxas passes the limit on to private functions alone.
 static bool callsLinkedCode(const Reach &R) {
   if (isWholeProgram(*R.Functions.front()->getParent()))
     return false;
-  auto IsLinked = [](const Instruction &I) {
-    auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call || Call->isInlineAsm() || isa<IntrinsicInst>(Call))
+  return anyCall(R, [](const CallBase &Call) {
+    if (Call.isInlineAsm() || isa<IntrinsicInst>(Call))
       return false;
-    const Function *Callee = Call->getCalledFunction();
+    const Function *Callee = Call.getCalledFunction();
     return !Callee || !(Callee->hasLocalLinkage() || isSystemCall(*Callee) ||
                         isOurs(*Callee));
-  };
-  return any_of(R.Functions, [&](const Function *F) {
-    return any_of(instructions(F), IsLinked);
   });
 }
 
@@ -173,6 +178,16 @@ static unsigned fewestRegisters(const Reach &R) {
       Widest = std::max(Widest, Outputs * 2 > Inputs ? Outputs : Inputs);
     }
   return Widest + Reserved;
+}
+
+static bool multipliesMatrices(const Reach &R) {
+  return anyCall(R, [](const CallBase &Call) {
+    const Value *Callee = Call.getCalledOperand();
+    auto *Asm = dyn_cast<InlineAsm>(Callee);
+    return Asm ? Asm->getAsmString().contains("mma.")
+               : isa<IntrinsicInst>(Call) &&
+                     Callee->getName().contains(".mma.");
+  });
 }
 
 static unsigned registersEach(unsigned Threads) {
@@ -205,14 +220,19 @@ void RegisterLimits::limit(Function &Kernel) {
     return;
   unsigned Possible = largestBlock(fewestRegisters(R));
   unsigned Own = Kernel.getFnAttributeAsParsedInteger("nvvm.maxnreg");
-  unsigned Needed = 0;
+  unsigned Estimate = 0;
   for (Function *F : R.Functions)
     if (!F->hasOptNone()) // Such code kept its values on the stack.
-      Needed = std::max(Needed, estimate(*F) * 9 / 10);
-  unsigned Threads =
-      Own ? largestBlock(Own)
-          : largestBlock(Needed, std::min(Possible, MostThreads.lookup_or(
-                                                        &Kernel, 1024)));
+      Estimate = std::max(Estimate, estimate(*F));
+  // ptxas loads matrices far ahead, into registers that the IR does not show.
+  if (multipliesMatrices(R))
+    Estimate *= 2;
+  // Once there is a spare, spills are all that is left to fear.
+  unsigned Needed = Estimate * 9 / 10;
+  if (Needed > registersEach(1024))
+    Needed = Estimate * 4 / 3;
+  unsigned Admitted = std::min(Possible, MostThreads.lookup_or(&Kernel, 1024));
+  unsigned Threads = Own ? largestBlock(Own) : largestBlock(Needed, Admitted);
   if (Threads < Possible)
     addSpare(Kernel, Possible);
   // ptxas takes a number of registers as an invitation to use them all.
