@@ -2,7 +2,8 @@
 // BUILD: %stock %toolkit -O2 %s -o %t.stock %cudart
 // BUILD: %clang %toolkit -O2 %bounds -DCHECKED %s -o %t %cudart
 // BUILD: %clang %toolkit -O2 %bounds -DCHECKED -g -DCUDA_API_PER_THREAD_DEFAULT_STREAM %s -o %t.per-thread %cudart
-// RUN: for program in %t.stock %t %t.per-thread; do $program 2>&1 | FileCheck %s --implicit-check-not=smemguard || exit 1; done
+// BUILD: %clang %toolkit -O2 %bounds -DCHECKED -fgpu-rdc %s -o %t.rdc %cudart
+// RUN: for program in %t.stock %t %t.per-thread %t.rdc; do $program 2>&1 | FileCheck %s --implicit-check-not=smemguard || exit 1; done
 // RUN: not %t fault 2>&1 | FileCheck %s --check-prefix=FAULT
 // CHECK: passed
 
