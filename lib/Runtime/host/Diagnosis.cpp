@@ -159,12 +159,15 @@ void Diagnosis::findHints() {
   if (TypeIsBytes)
     Element = F.Bytes;
   bool FitsAsElements = Element < BeyondAnyBlock && Needed <= F.Limit * Element;
+  // A launch that is only just short has counted bytes.
+  bool IsOdd =
+      Element > 1 && F.Limit % Element && Needed >= F.Limit + 2 * Element;
   if (!F.Limit)
     Hints[0].add("the launch gives no dynamic bytes; pass their number as the "
                  "third argument of <<<>>>");
   else if (Element > 1 && FitsAsElements &&
            (Needed == F.Limit * Element ||
-            (!TypeIsBytes && (F.Limit == Threads || F.Limit % Element))))
+            (!TypeIsBytes && (F.Limit == Threads || IsOdd))))
     Hints[0].add("%u looks like a number of elements, and the launch takes "
                  "bytes: %u * %" PRIu64 " = %" PRIu64,
                  F.Limit, F.Limit, Element, F.Limit * Element);

@@ -28,8 +28,7 @@ static bool isStub(const Function &F) {
 
 static bool isInUserFile(const Instruction &I) {
   const DILocation *Loc = I.getDebugLoc();
-  return Loc && Loc->getLine() &&
-         isUserFile(*I.getModule(), Loc->getFilename());
+  return Loc && Loc->getLine() && isUserFile(*I.getModule(), locate(*Loc).File);
 }
 
 /// The calls in the user's files that launch a kernel, themselves or through
