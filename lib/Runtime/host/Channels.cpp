@@ -46,8 +46,7 @@ static Channel *channelFor(const Kernel &K) {
 
 bool connect(const Kernel &K) {
   cuda::OutsideCapture Relaxed;
-  cuda::DevicePointer Pointer =
-      cuda::findGlobal(K.Module, SMEMGUARD_MAILBOX_SYMBOL, sizeof(Mailbox *));
+  cuda::DevicePointer Pointer = K.mailboxPointer();
   if (!Pointer)
     return false;
   Locked Guard(Connecting);

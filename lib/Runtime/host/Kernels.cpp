@@ -57,6 +57,11 @@ size_t Kernel::provide(size_t Asked) const {
   return Given;
 }
 
+cuda::DevicePointer Kernel::mailboxPointer() const {
+  return cuda::findGlobal(Module, SMEMGUARD_MAILBOX_SYMBOL,
+                          sizeof(abi::Mailbox *));
+}
+
 static void findSpare(Kernel &K) {
   cuda::OutsideCapture Relaxed;
   const cuda::Driver &D = *cuda::driver();

@@ -51,6 +51,8 @@ struct Kernel {
   size_t allowedDynamicBytes() const;
   /// charge(), having opted in if sized externs make that necessary.
   size_t provide(size_t Asked) const;
+  /// Where its module keeps the pointer to a mailbox; 0 if it has no checks.
+  cuda::DevicePointer mailboxPointer() const;
   /// What CUDA is to be given for a block of \p Threads: Key or, if the checks
   /// take too many registers for that, the kernel's spare.
   const void *keyFor(size_t Threads);

@@ -39,9 +39,7 @@ void noteLoaded(Kernel &K) {
   LoadsEagerly = Mode == cuda::EagerLoading;
   // The arguments of printf are on the stack.
   D.cuFuncGetAttribute(&Stack, cuda::LocalBytes, K.Function);
-  K.WillPrint = Stack && (K.Need.Bytes ||
-                          cuda::findGlobal(K.Module, SMEMGUARD_MAILBOX_SYMBOL,
-                                           sizeof(abi::Mailbox *)));
+  K.WillPrint = Stack && (K.Need.Bytes || K.mailboxPointer());
   __atomic_fetch_add(&Expected, K.WillPrint, __ATOMIC_RELEASE);
 }
 

@@ -137,57 +137,55 @@ void RegisterLimits::noteEntryTest(const EntryTest &Test,
   MostThreads[&Ctx.function()] = Threads;
 }
 
-static bool anyCall(const Reach &R, function_ref<bool(const CallBase &)> Test) {
-  return any_of(R.Functions, [&](const Function *F) {
-    return any_of(instructions(F), [&](const Instruction &I) {
-      return isa<CallBase>(I) && Test(cast<CallBase>(I));
-    });
-  });
+using Calls = SmallVector<const CallBase *>;
+
+static Calls callsIn(const Reach &R) {
+  Calls Found;
+  for (const Function *F : R.Functions)
+    for (const Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        Found.push_back(Call);
+  return Found;
+}
+
+/// Whether \p Call stands for PTX instructions, and calls no function.
+static bool isInstruction(const CallBase *Call) {
+  return Call->isInlineAsm() || isa<IntrinsicInst>(Call);
 }
 
 /// The linker refuses a kernel with a limit that calls a function compiled
 /// without one. ptxas passes the limit on to private functions alone.
-static bool callsLinkedCode(const Reach &R) {
-  if (isWholeProgram(*R.Functions.front()->getParent()))
+static bool callsLinkedCode(const CallBase *Call) {
+  if (isInstruction(Call))
     return false;
-  return anyCall(R, [](const CallBase &Call) {
-    if (Call.isInlineAsm() || isa<IntrinsicInst>(Call))
-      return false;
-    const Function *Callee = Call.getCalledFunction();
-    return !Callee || !(Callee->hasLocalLinkage() || isSystemCall(*Callee) ||
-                        isOurs(*Callee));
-  });
+  const Function *Callee = Call->getCalledFunction();
+  return !Callee || !(Callee->hasLocalLinkage() || isSystemCall(*Callee) ||
+                      isOurs(*Callee));
 }
 
 /// With fewer registers than this ptxas cannot spill, but gives up: wgmma and
 /// its like want all their operands in registers at once.
-static unsigned fewestRegisters(const Reach &R) {
+static unsigned fewestRegisters(const Calls &All) {
   constexpr unsigned Reserved = 26;
   unsigned Widest = 0;
-  for (const Function *F : R.Functions)
-    for (const Instruction &I : instructions(F)) {
-      auto *Call = dyn_cast<CallBase>(&I);
-      if (!Call || !(Call->isInlineAsm() || isa<IntrinsicInst>(Call)))
-        continue;
-      unsigned Inputs = 0;
-      for (const Value *Arg : Call->args())
-        if (!isa<Constant>(Arg))
-          Inputs += registersFor(Arg->getType(), F->getDataLayout());
-      unsigned Outputs = registersFor(I.getType(), F->getDataLayout());
-      // Next to many results, the inputs are those again and a few more.
-      Widest = std::max(Widest, Outputs * 2 > Inputs ? Outputs : Inputs);
-    }
+  for (const CallBase *Call : make_filter_range(All, isInstruction)) {
+    const DataLayout &DL = Call->getDataLayout();
+    unsigned Inputs = 0;
+    for (const Value *Arg : Call->args())
+      if (!isa<Constant>(Arg))
+        Inputs += registersFor(Arg->getType(), DL);
+    unsigned Outputs = registersFor(Call->getType(), DL);
+    // Next to many results, the inputs are those again and a few more.
+    Widest = std::max(Widest, Outputs * 2 > Inputs ? Outputs : Inputs);
+  }
   return Widest + Reserved;
 }
 
-static bool multipliesMatrices(const Reach &R) {
-  return anyCall(R, [](const CallBase &Call) {
-    const Value *Callee = Call.getCalledOperand();
-    auto *Asm = dyn_cast<InlineAsm>(Callee);
-    return Asm ? Asm->getAsmString().contains("mma.")
-               : isa<IntrinsicInst>(Call) &&
-                     Callee->getName().contains(".mma.");
-  });
+static bool multipliesMatrices(const CallBase *Call) {
+  const Value *Callee = Call->getCalledOperand();
+  auto *Asm = dyn_cast<InlineAsm>(Callee);
+  return Asm ? Asm->getAsmString().contains("mma.")
+             : isa<IntrinsicInst>(Call) && Callee->getName().contains(".mma.");
 }
 
 static unsigned registersEach(unsigned Threads) {
@@ -215,17 +213,19 @@ static void addSpare(Function &Kernel, unsigned Threads) {
 
 void RegisterLimits::limit(Function &Kernel) {
   Reach R = Graph.from(Kernel);
+  Calls All = callsIn(R);
   if (Kernel.hasFnAttribute("nvvm.maxntid") ||
-      Kernel.hasFnAttribute("nvvm.reqntid") || callsLinkedCode(R))
+      Kernel.hasFnAttribute("nvvm.reqntid") ||
+      (!isWholeProgram(*Kernel.getParent()) && any_of(All, callsLinkedCode)))
     return;
-  unsigned Possible = largestBlock(fewestRegisters(R));
+  unsigned Possible = largestBlock(fewestRegisters(All));
   unsigned Own = Kernel.getFnAttributeAsParsedInteger("nvvm.maxnreg");
   unsigned Estimate = 0;
   for (Function *F : R.Functions)
     if (!F->hasOptNone()) // Such code kept its values on the stack.
       Estimate = std::max(Estimate, estimate(*F));
   // ptxas loads matrices far ahead, into registers that the IR does not show.
-  if (multipliesMatrices(R))
+  if (any_of(All, multipliesMatrices))
     Estimate *= 2;
   // Once there is a spare, spills are all that is left to fear.
   unsigned Needed = Estimate * 9 / 10;
