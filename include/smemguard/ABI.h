@@ -18,10 +18,11 @@
 #define SMEMGUARD_MAILBOX_SYMBOL "__smemguard_mailbox_v1"
 /// With a kernel's symbol appended, a device global that holds its Need.
 #define SMEMGUARD_NEED_PREFIX "__smemguard_need_"
-/// With a kernel's symbol appended, a copy of it that any block can launch.
+/// With a kernel's symbol appended, a copy of it that has more registers.
+#define SMEMGUARD_ROOMY_PREFIX "__smemguard_roomy_"
+/// Likewise one that has fewer. The passes make none, but objects may hold one.
 #define SMEMGUARD_SPARE_PREFIX "__smemguard_spare_"
-/// With a kernel's symbol appended, a four-byte device global that says that
-/// its blocks wait for each other, and that more fit at once of its spare.
+/// With a kernel's symbol appended, a device global that holds its Cooperation.
 #define SMEMGUARD_COOPERATIVE_PREFIX "__smemguard_cooperative_"
 /// A host thread-local that points at the LaunchSite being run, or is null.
 #define SMEMGUARD_LAUNCH_SITE_SYMBOL "__smemguard_launch_site_v1"
@@ -33,6 +34,13 @@ struct Need {
   uint32_t Bytes;
   /// Whether an unsized extern follows them and gets what the launch asked for.
   uint32_t HasUnsized;
+};
+
+/// Flags of a kernel that has a copy, and whose blocks may have to run at once.
+enum Cooperation : uint32_t {
+  /// Even if the launch is not a cooperative one.
+  InAnyLaunch = 1,
+  InClusters = 2,
 };
 
 struct LaunchSite {

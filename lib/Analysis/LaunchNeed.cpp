@@ -30,8 +30,8 @@ GlobalVariable *smemguard::recordLaunchNeed(Function &Kernel, abi::Need Need) {
   return record(Kernel, symbolFor(Kernel), {Need.Bytes, Need.HasUnsized});
 }
 
-GlobalVariable *smemguard::recordCooperative(Function &Kernel) {
-  return record(Kernel, SMEMGUARD_COOPERATIVE_PREFIX + Kernel.getName(), 1);
+GlobalVariable *smemguard::recordCooperation(Function &Kernel, uint32_t Flags) {
+  return record(Kernel, SMEMGUARD_COOPERATIVE_PREFIX + Kernel.getName(), Flags);
 }
 
 std::optional<abi::Need> smemguard::launchNeed(const Function &Kernel) {

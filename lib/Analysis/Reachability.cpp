@@ -1,7 +1,7 @@
 //===- Reachability.cpp - Which kernel reaches what -----------------------===//
 
 #include "smemguard/Analysis/Reachability.h"
-#include "smemguard/ABI.h"
+#include "smemguard/Support/SourceLoc.h"
 #include "smemguard/Support/Target.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -14,7 +14,7 @@ Reachability::Reachability(Module &M, const SharedVariables &Vars) {
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;
-    if (isKernel(F) && !F.getName().starts_with(SMEMGUARD_SPARE_PREFIX))
+    if (isKernel(F) && !isOurs(F))
       Kernels.push_back(&F);
     if (!isKernel(F) && F.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
                                           /*IgnoreAssumeLikeCalls=*/true,

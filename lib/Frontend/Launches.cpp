@@ -50,13 +50,14 @@ public:
 
   void scan(const SourceDecls &Decls);
   void describeAll(std::vector<LaunchFact> &Out);
+  void listCooperative(std::vector<std::string> &Symbols);
 
 private:
   void scan(const Stmt *S);
   void scanUnder(Condition C, const Stmt *S);
   void scanBlock(const CompoundStmt &Block, const Expr *Switched);
   void scanCall(const CallExpr &Call);
-  void noteMention(const Decl *D);
+  void noteMention(const NamedDecl *D);
   Reached isReached(const Site &S);
   void describe(const Site &S, const CallExpr *Caller, bool Conditional,
                 std::vector<LaunchFact> &Out);
@@ -70,6 +71,9 @@ private:
   std::vector<Site> Launches;
   llvm::DenseMap<const Decl *, std::vector<Site>> Callers;
   llvm::DenseMap<const Decl *, Fixed> OptIns;
+  /// The kernels whose addresses are taken.
+  llvm::SetVector<const FunctionDecl *> Mentioned;
+  bool Cooperates = false;
 };
 
 } // namespace
@@ -85,10 +89,21 @@ static bool leavesBlock(const Stmt *S) {
                          CXXThrowExpr>(S);
 }
 
-/// Whoever has a kernel's address may opt in for it.
-void LaunchFinder::noteMention(const Decl *D) {
-  if (D->hasAttr<CUDAGlobalAttr>())
-    OptIns[D->getCanonicalDecl()] = std::nullopt;
+/// Whether \p D is one of CUDA's calls or attributes for a cooperative launch.
+static bool asksForCooperation(const NamedDecl &D) {
+  StringRef Name = D.getIdentifier() ? D.getName() : "";
+  return Name.contains("LaunchCooperative") ||
+         Name.ends_with("AttributeCooperative") ||
+         Name.ends_with("ATTRIBUTE_COOPERATIVE");
+}
+
+void LaunchFinder::noteMention(const NamedDecl *D) {
+  Cooperates |= asksForCooperation(*D);
+  if (!D->hasAttr<CUDAGlobalAttr>())
+    return;
+  // Whoever has a kernel's address may opt in for it.
+  OptIns[D->getCanonicalDecl()] = std::nullopt;
+  Mentioned.insert(cast<FunctionDecl>(D)->getCanonicalDecl());
 }
 
 void LaunchFinder::scanUnder(Condition C, const Stmt *S) {
@@ -120,6 +135,7 @@ void LaunchFinder::scanBlock(const CompoundStmt &Block, const Expr *Switched) {
 void LaunchFinder::scanCall(const CallExpr &Call) {
   const FunctionDecl *Callee = Call.getDirectCallee();
   StringRef Name = Callee && Callee->getIdentifier() ? Callee->getName() : "";
+  Cooperates |= Callee && asksForCooperation(*Callee);
   const FunctionDecl *Kernel = nullptr;
   if (Name == "cudaFuncSetAttribute" && Call.getNumArgs() == 3)
     Kernel = Folder.function(*Call.getArg(0));
@@ -288,9 +304,16 @@ void LaunchFinder::describeAll(std::vector<LaunchFact> &Out) {
   }
 }
 
+void LaunchFinder::listCooperative(std::vector<std::string> &Symbols) {
+  if (Cooperates)
+    for (const FunctionDecl *Kernel : Mentioned)
+      Symbols.push_back(symbolOf(Mangler, *Kernel));
+}
+
 void smemguard::collectLaunches(MangleContext &Mangler,
                                 const SourceDecls &Decls, Facts &F) {
   LaunchFinder Finder(Mangler);
   Finder.scan(Decls);
   Finder.describeAll(F.Launches);
+  Finder.listCooperative(F.Cooperative);
 }

@@ -14,7 +14,7 @@
 using namespace llvm;
 using namespace smemguard;
 
-static constexpr uint64_t Version = 2;
+static constexpr uint64_t Version = 3;
 static constexpr StringLiteral KeptFacts = "smemguard.facts";
 
 namespace {
@@ -70,6 +70,8 @@ private:
   }
   void code(Facts &F) {
     fields(F.Flags, F.UserFiles, F.Shared, F.LocalArrays, F.Launches);
+    if (Spoken >= 3)
+      fields(F.Cooperative);
   }
 };
 

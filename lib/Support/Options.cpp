@@ -42,6 +42,10 @@ static cl::opt<RegisterMode> RegistersFlag(
                clEnumValN(RegisterMode::Kernels, "kernels", "kernels alone"),
                clEnumValN(RegisterMode::None, "none", "nothing")));
 
+static cl::opt<unsigned> FunctionRegistersFlag(
+    "smemguard-function-registers", cl::cat(Category), cl::value_desc("n"),
+    cl::desc("The registers of a function that other units can call"));
+
 static cl::list<std::string> IgnoreListFlag(
     "smemguard-ignorelist", cl::cat(Category), cl::value_desc("file"),
     cl::desc("Leave what this special-case list names unchecked"));
@@ -81,7 +85,8 @@ static Options withImplied(Options Opts) {
 
 Options Options::fromCommandLine() {
   return withImplied({BoundsFlag, RecoverFlag, SizedExternFlag, IgnoreListFlag,
-                      DisableFlag, ErrorFlag, RegistersFlag});
+                      DisableFlag, ErrorFlag, RegistersFlag,
+                      FunctionRegistersFlag});
 }
 
 Expected<Options> Options::parse(StringRef Parameters) {
@@ -101,6 +106,8 @@ Expected<Options> Options::parse(StringRef Parameters) {
       Valid = parseAs(SizedExternFlag, Value, Opts.SizedExtern);
     else if (Name == "limit-registers")
       Valid = parseAs(RegistersFlag, Value, Opts.Registers);
+    else if (Name == "function-registers")
+      Valid = to_integer(Value, Opts.FunctionRegisters);
     else if (Name == "ignorelist")
       Opts.IgnoreLists.emplace_back(Value);
     else if (Name == "disable")
@@ -114,7 +121,8 @@ Expected<Options> Options::parse(StringRef Parameters) {
           "invalid smemguard pass parameter '" + Item +
           "'; expected bounds[=strict], recover, "
           "sized-extern=dynamic|static|keep, limit-registers=all|kernels|none, "
-          "ignorelist=FILE, disable=CHECK or error=CHECK");
+          "function-registers=N, ignorelist=FILE, disable=CHECK or "
+          "error=CHECK");
   }
   return withImplied(std::move(Opts));
 }
@@ -131,6 +139,8 @@ void Options::print(raw_ostream &OS) const {
   if (Registers != RegisterMode::Default)
     Items.push_back(
         ("limit-registers=" + spell(RegistersFlag, Registers)).str());
+  if (FunctionRegisters)
+    Items.push_back("function-registers=" + utostr(FunctionRegisters));
   for (const std::string &File : IgnoreLists)
     Items.push_back("ignorelist=" + File);
   for (const std::string &Check : Disabled)

@@ -8,7 +8,7 @@ using namespace smemguard;
 
 static constexpr StringLiteral FlagList = "smemguard.unit";
 static constexpr StringLiteral FileList = "smemguard.user_files";
-static constexpr StringLiteral LaunchedKind = "smemguard.launched";
+static constexpr StringLiteral CooperativeKind = "smemguard.cooperative";
 
 static StringRef spell(UnitFlag Flag) {
   static constexpr StringLiteral Names[] = {
@@ -52,10 +52,10 @@ void smemguard::addUserFile(Module &M, StringRef File) {
   addToList(M, FileList, File);
 }
 
-bool smemguard::isLaunched(const Function &Kernel) {
-  return Kernel.hasMetadata(LaunchedKind);
+bool smemguard::isCooperative(const Function &Kernel) {
+  return Kernel.hasMetadata(CooperativeKind);
 }
 
-void smemguard::addLaunched(Function &Kernel) {
-  Kernel.setMetadata(LaunchedKind, MDNode::get(Kernel.getContext(), {}));
+void smemguard::addCooperative(Function &Kernel) {
+  Kernel.setMetadata(CooperativeKind, MDNode::get(Kernel.getContext(), {}));
 }

@@ -29,9 +29,9 @@ static void import(Module &M, StringRef Bytes) {
                            to_vector<2>(V.Dims), V.Loc, V.Members});
   if (!isDeviceModule(M))
     return;
-  for (const LaunchFact &Launch : F->Launches)
-    if (Function *Kernel = M.getFunction(Launch.Kernel))
-      addLaunched(*Kernel);
+  for (StringRef Symbol : F->Cooperative)
+    if (Function *Kernel = M.getFunction(Symbol))
+      addCooperative(*Kernel);
   keepFacts(M, Bytes);
 }
 

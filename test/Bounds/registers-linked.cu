@@ -7,7 +7,15 @@
 // RUN: cc="%clang %bounds" extra=--maxrregcount=64; %{build} | FileCheck %s
 // CHECK-COUNT-5: used {{[2-5][0-9]|6[0-4]}} registers
 
-// Without the limits on functions it does not.
+// A tighter limit, which the plugin is not told of, suits the functions too.
+// RUN: extra=--maxrregcount=32; %stock -DKERNELS %{unit} %t.kernels.o && %clang %bounds -DCALLEES %{unit} %t.callees.o && %clang %bounds %{unit} %t.last.o
+// RUN: %{link} | FileCheck %s --check-prefix=OWN
+
+// Functions may be given more.
+// RUN: cc="%clang %bounds -mllvm -smemguard-function-registers=64 -DLOOSE" extra=; %{build} | FileCheck %s --check-prefix=MORE
+// MORE-COUNT-4: used {{3[3-9]|[45][0-9]|6[0-4]}} registers
+
+// Without the limits on functions the kernels do not fit.
 // RUN: cc="%clang %bounds -mllvm -smemguard-limit-registers=kernels -DLOOSE" extra=; %{build} | FileCheck %s --check-prefix=OVER
 // With none at all, ptxas's own option decides.
 // RUN: cc="%clang %bounds -mllvm -smemguard-limit-registers=none" extra=--maxrregcount=32; %{build} | FileCheck %s --check-prefix=OWN

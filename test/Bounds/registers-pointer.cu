@@ -1,6 +1,13 @@
 // A kernel whose only checks are behind a function pointer is held to 1024 threads too.
 // RUN: %checked -O2 %s -o - | FileCheck %s
 
+// opt cannot tell that nothing will be linked in, so it limits each body.
+// RUN: %stock %bare %device -O2 -S -emit-llvm %s -o - | %opt -passes='smemguard<bounds>' -S | FileCheck %s --check-prefix=BODIES
+// BODIES-LABEL: define {{.*}}chaseSome
+// BODIES:       local_maxnreg 64
+// BODIES-LABEL: define {{.*}}@indirect
+// BODIES:       local_maxnreg 64
+
 #include "../Inputs/chase.h"
 
 __device__ void chaseSome(int *data, int rounds) { chase<12>(data, rounds); }

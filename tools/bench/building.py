@@ -38,12 +38,17 @@ def timed(command: list[str]) -> tuple[str, dict[str, float]]:
 
 
 def resources(ptxas_messages: str) -> dict[str, float]:
-    """The most registers and spilled bytes of any of the workload's kernels."""
-    kernels = re.findall(
-        r"entry function '(?!\w*fillInput|__smemguard_spare).*?(\d+) bytes spill stores.*?(\d+) registers",
+    """The most registers and spilled bytes of the kernels, or roomy copies, that run."""
+    entries = re.findall(
+        r"entry function '(?!\w*fillInput)(\w+).*?(\d+) bytes spill stores.*?(\d+) registers",
         ptxas_messages,
         re.DOTALL,
     )
+    kernels = [
+        figures
+        for name, *figures in entries
+        if f"'__smemguard_roomy_{name}'" not in ptxas_messages
+    ]
     return {
         "spilled_bytes": max(int(spilled) for spilled, _ in kernels),
         "registers": max(int(registers) for _, registers in kernels),

@@ -19,7 +19,7 @@ namespace smemguard {
 
 /// These return the new global, which the caller must keep from being dropped.
 llvm::GlobalVariable *recordLaunchNeed(llvm::Function &Kernel, abi::Need Need);
-llvm::GlobalVariable *recordCooperative(llvm::Function &Kernel);
+llvm::GlobalVariable *recordCooperation(llvm::Function &Kernel, uint32_t Flags);
 /// Nothing if no sized extern has been placed for \p Kernel.
 std::optional<abi::Need> launchNeed(const llvm::Function &Kernel);
 

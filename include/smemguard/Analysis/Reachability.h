@@ -23,7 +23,7 @@ class Reachability {
 public:
   Reachability(llvm::Module &M, const SharedVariables &Vars);
 
-  /// The kernels that are defined here, in module order, less their spares.
+  /// The kernels that are defined here, in module order, less our copies.
   llvm::ArrayRef<llvm::Function *> kernels() const { return Kernels; }
   /// Takes time in proportion to the part of the call graph under \p F.
   Reach from(llvm::Function &F) const;

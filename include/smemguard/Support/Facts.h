@@ -70,6 +70,8 @@ struct Facts {
   std::vector<std::string> UserFiles;
   std::vector<VariableFact> Shared, LocalArrays;
   std::vector<LaunchFact> Launches;
+  /// The symbols of the kernels that the unit may give a cooperative launch.
+  std::vector<std::string> Cooperative;
 };
 
 std::string encodeFacts(Facts F);

@@ -31,6 +31,8 @@ struct Options {
   /// Names of checks that are turned off, and of checks that are errors.
   std::vector<std::string> Disabled, Errors;
   RegisterMode Registers = RegisterMode::Default;
+  /// The limit on a function that other units can call; 0 for the default.
+  unsigned FunctionRegisters = 0;
 
   bool checksBounds() const { return Bounds != BoundsMode::Off; }
   SizedExternMode sizedExternMode(const llvm::Module &M) const {

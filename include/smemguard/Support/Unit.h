@@ -44,9 +44,9 @@ bool isWholeProgram(const llvm::Module &M);
 bool isUserFile(const llvm::Module &M, llvm::StringRef File);
 void addUserFile(llvm::Module &M, llvm::StringRef File);
 
-/// Whether the unit's own code launches \p Kernel.
-bool isLaunched(const llvm::Function &Kernel);
-void addLaunched(llvm::Function &Kernel);
+/// Whether the unit's own code may give \p Kernel a cooperative launch.
+bool isCooperative(const llvm::Function &Kernel);
+void addCooperative(llvm::Function &Kernel);
 
 } // namespace smemguard
 

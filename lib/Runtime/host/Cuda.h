@@ -11,6 +11,8 @@
 
 #include "smemguard/ABI.h"
 #include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 namespace smemguard::cuda {
 
@@ -31,6 +33,7 @@ enum FunctionAttribute : int {
   MaxThreads = 0,
   StaticSharedBytes = 1,
   LocalBytes = 3,
+  Registers = 4,
   MaxDynamicBytes = 8,
   /// Those from MaxDynamicBytes to this one can be set by the program.
   ClusterScheduling = 15,
@@ -38,13 +41,25 @@ enum FunctionAttribute : int {
 constexpr int EagerLoading = 1, PrintfBufferLimit = 1;
 constexpr int DeviceProcessors = 16, DeviceOptInBytes = 97;
 constexpr int RelaxedCapture = 2, KernelNodeType = 0;
+constexpr uintptr_t LegacyStream = 1, PerThreadStream = 2;
 constexpr unsigned NonBlockingStream = 1, MapToDevice = 2, UntimedEvent = 2;
+
+inline size_t volume(Dim3 Shape) { return size_t(Shape.X) * Shape.Y * Shape.Z; }
+
+constexpr int CooperativeAttribute = 2;
+struct LaunchAttribute {
+  int Id;
+  union Value {
+    int Number;
+    long long Padding[8];
+  } Is;
+};
 
 struct LaunchConfig {
   Dim3 Grid, Block;
   size_t DynamicBytes;
   Handle Stream;
-  void *Attributes;
+  const LaunchAttribute *Attributes;
   unsigned AttributeCount;
 };
 
@@ -102,6 +117,12 @@ Error cudaGetFuncBySymbol(Handle *Function, const void *Stub);
   X(cuFuncGetModule, "", (Handle *, Handle))                                   \
   X(cuFuncGetName, "", (const char **, Handle))                                \
   X(cuFuncSetAttribute, "", (Handle, int, int))                                \
+  X(cuFuncSetCacheConfig, "", (Handle, int))                                   \
+  X(cuGraphChildGraphNodeGetGraph, "", (Handle, Handle *))                     \
+  X(cuGraphGetNodes, "", (Handle, Handle *, size_t *))                         \
+  X(cuGraphKernelNodeSetParams, "_v2", (Handle, const DriverNode *))           \
+  X(cuGraphKernelNodeGetAttribute, "",                                         \
+    (Handle, int, LaunchAttribute::Value *))                                   \
   X(cuGraphKernelNodeGetParams, "_v2", (Handle, DriverNode *))                 \
   X(cuKernelGetFunction, "", (Handle *, const void *))                         \
   X(cuKernelGetLibrary, "", (Handle *, const void *))                          \
@@ -123,6 +144,7 @@ Error cudaGetFuncBySymbol(Handle *Function, const void *Stub);
     (int *, Handle, int, size_t))                                              \
   X(cuStreamCreate, "", (Handle *, unsigned))                                  \
   X(cuStreamDestroy, "_v2", (Handle))                                          \
+  X(cuStreamIsCapturing, "", (Handle, int *))                                  \
   X(cuStreamSynchronize, "", (Handle))                                         \
   X(cuThreadExchangeStreamCaptureMode, "", (int *))
 
@@ -149,6 +171,20 @@ private:
   }
   const Driver *D = driver();
   int Mode = RelaxedCapture;
+};
+
+/// A kernel's symbol after one of the prefixes in ABI.h.
+class Prefixed {
+public:
+  Prefixed(const char *Prefix, const char *Symbol) {
+    if (asprintf(&Text, "%s%s", Prefix, Symbol) < 0)
+      Text = nullptr;
+  }
+  ~Prefixed() { free(Text); }
+  operator const char *() const { return Text ? Text : ""; }
+
+private:
+  char *Text;
 };
 
 /// The address of a global of \p Module that has \p Bytes bytes, or 0.

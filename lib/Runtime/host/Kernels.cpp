@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,9 +16,8 @@ namespace smemguard::rt {
 constexpr size_t BucketCount = 509;
 static GrowingList<Kernel> Buckets[BucketCount];
 static unsigned long long HandleUnloads;
-/// Guards the attributes that we set, and all that concerns spares.
 static Mutex OptingIn;
-static bool AnySpare;
+static Atomic<bool> AnySpare;
 
 size_t Kernel::charge(size_t Asked) const {
   if (Need.HasUnsized && Asked <= INT_MAX)
@@ -62,50 +60,6 @@ cuda::DevicePointer Kernel::mailboxPointer() const {
                           sizeof(abi::Mailbox *));
 }
 
-static void findSpare(Kernel &K) {
-  cuda::OutsideCapture Relaxed;
-  const cuda::Driver &D = *cuda::driver();
-  char *Name;
-  if (asprintf(&Name, SMEMGUARD_SPARE_PREFIX "%s", K.Symbol) < 0)
-    return;
-  // A graph's node takes a cudaKernel_t, but no cudaFunction_t.
-  cuda::Handle Library;
-  if (!D.cuModuleGetFunction(&K.Spare, K.Module, Name) &&
-      (!K.InLibrary || D.cuKernelGetLibrary(&Library, K.InLibrary) ||
-       D.cuLibraryGetKernel(&K.SpareKey, Library, Name)))
-    K.SpareKey = K.Spare;
-  free(Name);
-}
-
-static bool fits(const Kernel &K, size_t Blocks, size_t Threads, size_t Bytes) {
-  if (Threads > size_t(K.MaxThreads))
-    return false;
-  int Each;
-  return !K.CooperatesOn || Blocks <= size_t(K.CooperatesOn) ||
-         cuda::driver()->cuOccupancyMaxActiveBlocksPerMultiprocessor(
-             &Each, K.Function, Threads, Bytes) ||
-         Blocks <= size_t(Each) * K.CooperatesOn;
-}
-
-const void *Kernel::keyFor(size_t Blocks, size_t Threads, size_t Bytes) {
-  if (fits(*this, Blocks, Threads, Bytes))
-    return Key;
-  Locked Guard(OptingIn);
-  if (!SpareKey)
-    findSpare(*this);
-  if (!SpareKey)
-    return Key;
-  AnySpare = true;
-  const cuda::Driver &D = *cuda::driver();
-  for (int Which = cuda::MaxDynamicBytes; Which <= cuda::ClusterScheduling;
-       ++Which)
-    if (int Wanted, Has; !D.cuFuncGetAttribute(&Wanted, Which, Function) &&
-                         !D.cuFuncGetAttribute(&Has, Which, Spare) &&
-                         Has != Wanted)
-      D.cuFuncSetAttribute(Spare, Which, Wanted);
-  return SpareKey;
-}
-
 void forgetHandles() {
   __atomic_fetch_add(&HandleUnloads, 1, __ATOMIC_RELEASE);
 }
@@ -136,15 +90,10 @@ static Kernel *lookUp(const void *Key) {
   return nullptr;
 }
 
-/// Reads what the pass recorded beside \p K under \p Prefix, if anything.
-template <typename T>
-static bool readRecord(const Kernel &K, const char *Prefix, T &Out) {
-  char *Name;
-  if (asprintf(&Name, "%s%s", Prefix, K.Symbol) < 0)
-    return false;
-  cuda::DevicePointer At = cuda::findGlobal(K.Module, Name, sizeof Out);
-  free(Name);
-  return !At || !copy(cuda::Direction::ToHost, At, &Out, sizeof Out);
+static bool readNeed(Kernel &K) {
+  cuda::DevicePointer At = cuda::findGlobal(
+      K.Module, cuda::Prefixed(SMEMGUARD_NEED_PREFIX, K.Symbol), sizeof K.Need);
+  return !At || !copy(cuda::Direction::ToHost, At, &K.Need, sizeof K.Need);
 }
 
 static Kernel *learn(const void *Key) {
@@ -166,24 +115,23 @@ static Kernel *learn(const void *Key) {
     return nullptr;
   if (!IsStub && D->cuKernelGetFunction(&K.Function, Key))
     K.Function = const_cast<void *>(Key);
-  uint32_t IsCooperative = 0;
   if (D->cuCtxGetId(nullptr, &K.ContextId) || D->cuCtxGetDevice(&K.Device) ||
       D->cuFuncGetModule(&K.Module, K.Function) ||
       D->cuFuncGetName(&K.Symbol, K.Function) ||
       D->cuFuncGetAttribute(&K.StaticBytes, cuda::StaticSharedBytes,
                             K.Function) ||
-      D->cuFuncGetAttribute(&K.MaxThreads, cuda::MaxThreads, K.Function) ||
       D->cuDeviceGetAttribute(&K.DeviceLimit, cuda::DeviceOptInBytes,
                               K.Device) ||
-      !readRecord(K, SMEMGUARD_NEED_PREFIX, K.Need) ||
-      !readRecord(K, SMEMGUARD_COOPERATIVE_PREFIX, IsCooperative))
+      !readNeed(K))
     return nullptr;
-  if (IsCooperative)
-    D->cuDeviceGetAttribute(&K.CooperatesOn, cuda::DeviceProcessors, K.Device);
   if (!IsStub && Key != K.Function)
     K.InLibrary = Key;
   else if (IsStub && cuda::cudaGetKernel)
     cuda::cudaGetKernel(&K.InLibrary, Key);
+  K.Both.find(K.Function);
+  K.CopyKey = K.Both.keyOfCopy(K.InLibrary);
+  if (K.Both.isSpare())
+    AnySpare = true;
   auto *Kept = static_cast<Kernel *>(malloc(sizeof K + strlen(K.Symbol) + 1));
   if (!Kept)
     return nullptr;
@@ -200,13 +148,13 @@ Kernel *findKernel(const void *Key) {
 }
 
 const Kernel *findSpared(cuda::Handle Node, cuda::KernelNode &Out) {
-  Locked Guard(OptingIn);
   cuda::DriverNode Has{};
   if (!AnySpare || cuda::driver()->cuGraphKernelNodeGetParams(Node, &Has))
     return nullptr;
   for (const GrowingList<Kernel> &Bucket : Buckets)
     for (const Kernel *K = Bucket.first(); K; K = K->Next)
-      if (K->Spare && (K->Spare == Has.Function || K->SpareKey == Has.Kernel)) {
+      if (K->Both.isSpare() &&
+          (K->Both.copy() == Has.Function || K->CopyKey == Has.Kernel)) {
         Out = Has;
         return K;
       }

@@ -8,7 +8,7 @@
 #ifndef SMEMGUARD_RUNTIME_HOST_KERNELS_H
 #define SMEMGUARD_RUNTIME_HOST_KERNELS_H
 
-#include "Cuda.h"
+#include "Copies.h"
 #include "Threads.h"
 
 namespace smemguard::rt {
@@ -29,7 +29,7 @@ struct Kernel {
   const void *InLibrary;
   const char *Symbol;
   abi::Need Need;
-  int Device, StaticBytes, MaxThreads;
+  int Device, StaticBytes;
   /// Static plus dynamic bytes, after the opt-in.
   int DeviceLimit;
 
@@ -38,10 +38,8 @@ struct Kernel {
   /// Whether its context is known to be ready for kernels that print.
   Atomic<bool> ContextPrints;
   bool SaidTooLarge;
-  /// If its blocks must all run at once, the multiprocessors; otherwise 0.
-  int CooperatesOn;
-  /// Like Function and Key; null until a launch needs them.
-  cuda::Handle Spare, SpareKey;
+  Copies Both;
+  const void *CopyKey;
   Atomic<History *> Launches;
 
   /// The dynamic bytes for a launch that asks for \p Asked.
@@ -55,9 +53,10 @@ struct Kernel {
   size_t provide(size_t Asked) const;
   /// Where its module keeps the pointer to a mailbox; 0 if it has no checks.
   cuda::DevicePointer mailboxPointer() const;
-  /// What CUDA is to be given for a launch: Key or, if the checks take too many
-  /// registers for that, the kernel's spare.
-  const void *keyFor(size_t Blocks, size_t Threads, size_t Bytes);
+  /// What CUDA is to be given for a launch: Key or CopyKey.
+  const void *keyFor(const Demand &Wanted) const {
+    return Both.choosesCopy(Wanted) ? CopyKey : Key;
+  }
 };
 
 /// Null if CUDA cannot run \p Key here; the program's own call then fails too.

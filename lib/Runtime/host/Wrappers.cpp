@@ -32,16 +32,43 @@ static void sayTooLarge(const Launch &L) {
   free(Name);
 }
 
-static size_t volume(Dim3 Shape) { return size_t(Shape.X) * Shape.Y * Shape.Z; }
+static bool isCapturing(Handle Stream) {
+  int Status;
+  return driver()->cuStreamIsCapturing(Stream, &Status) || Status;
+}
+
+static bool isCooperative(const LaunchConfig &Config) {
+  for (unsigned I = 0; Config.Attributes && I != Config.AttributeCount; ++I)
+    if (Config.Attributes[I].Id == CooperativeAttribute &&
+        Config.Attributes[I].Is.Number)
+      return true;
+  return false;
+}
+
+/// What a launch is for: a stream, a graph's node, or an executable graph.
+struct Destination {
+  Handle Stream;
+  bool IsNode, MayCooperate;
+};
+
+static Destination onStream(Handle Stream, uintptr_t Default,
+                            bool IsCooperative) {
+  return {Stream ? Stream : reinterpret_cast<Handle>(Default), false,
+          IsCooperative};
+}
 
 [[gnu::noinline]] static Launch begin(const void *Key, Dim3 Grid, Dim3 Block,
-                                      size_t Asked) {
+                                      size_t Asked, Destination To) {
   Kernel *K = findKernel(Key);
   if (!K)
     return {K, Grid, Block, Asked, Asked, Key};
   preparePrinting(*K);
   Launch L{K, Grid, Block, Asked, K->provide(Asked)};
-  L.Key = K->keyFor(volume(Grid), volume(Block), L.Given);
+  L.Key = K->keyFor({volume(Grid), volume(Block), L.Given, To.MayCooperate});
+  // A node gets its roomy copy from RoomyNodes.
+  if (L.Key != Key && !K->Both.isSpare() &&
+      (To.IsNode || (To.Stream && isCapturing(To.Stream))))
+    L.Key = Key;
   if (noteLaunch)
     noteLaunch(L);
   return L;
@@ -54,48 +81,54 @@ static size_t volume(Dim3 Shape) { return size_t(Shape.X) * Shape.Y * Shape.Z; }
   return E;
 }
 
-#define WRAP_LAUNCH(Name)                                                      \
+#define WRAP_LAUNCH(Name, Default, IsCooperative)                              \
   WRAP(Name, (const void *Key, Dim3 Grid, Dim3 Block, void **Arguments,        \
               size_t Bytes, Handle Stream)) {                                  \
-    Launch L = begin(Key, Grid, Block, Bytes);                                 \
+    Launch L = begin(Key, Grid, Block, Bytes,                                  \
+                     onStream(Stream, Default, IsCooperative));                \
     return end(L, Name(L.Key, Grid, Block, Arguments, L.Given, Stream));       \
   }
-WRAP_LAUNCH(cudaLaunchKernel)
-WRAP_LAUNCH(cudaLaunchKernel_ptsz)
-WRAP_LAUNCH(cudaLaunchCooperativeKernel)
-WRAP_LAUNCH(cudaLaunchCooperativeKernel_ptsz)
+WRAP_LAUNCH(cudaLaunchKernel, LegacyStream, false)
+WRAP_LAUNCH(cudaLaunchKernel_ptsz, PerThreadStream, false)
+WRAP_LAUNCH(cudaLaunchCooperativeKernel, LegacyStream, true)
+WRAP_LAUNCH(cudaLaunchCooperativeKernel_ptsz, PerThreadStream, true)
 
-#define WRAP_LAUNCH_EX(Name)                                                   \
+#define WRAP_LAUNCH_EX(Name, Default)                                          \
   WRAP(Name,                                                                   \
        (const LaunchConfig *Config, const void *Key, void **Arguments)) {      \
     if (!Config)                                                               \
       return Name(Config, Key, Arguments);                                     \
     LaunchConfig Ours = *Config;                                               \
-    Launch L = begin(Key, Ours.Grid, Ours.Block, Ours.DynamicBytes);           \
+    Launch L = begin(Key, Ours.Grid, Ours.Block, Ours.DynamicBytes,            \
+                     onStream(Ours.Stream, Default, isCooperative(Ours)));     \
     Ours.DynamicBytes = L.Given;                                               \
     return end(L, Name(&Ours, L.Key, Arguments));                              \
   }
-WRAP_LAUNCH_EX(cudaLaunchKernelExC)
-WRAP_LAUNCH_EX(cudaLaunchKernelExC_ptsz)
+WRAP_LAUNCH_EX(cudaLaunchKernelExC, LegacyStream)
+WRAP_LAUNCH_EX(cudaLaunchKernelExC_ptsz, PerThreadStream)
 
 // Graphs.
 
+constexpr Destination ToNode{nullptr, true, true},
+    ToExecutable{nullptr, false, true};
+
 template <typename Call>
-static Error withNode(const KernelNode *Node, Call Real) {
+static Error withNode(const KernelNode *Node, Destination To, Call Real) {
   if (!Node)
     return Real(Node);
   KernelNode Ours = *Node;
-  Launch L = begin(Ours.Function, Ours.Grid, Ours.Block, Ours.DynamicBytes);
+  Launch L = begin(Ours.Function, Ours.Grid, Ours.Block, Ours.DynamicBytes, To);
   Ours.Function = L.Key;
   Ours.DynamicBytes = L.Given;
   return end(L, Real(&Ours));
 }
 
-template <typename Call> static Error withNode(GraphNode *Node, Call Real) {
+template <typename Call>
+static Error withNode(GraphNode *Node, Destination To, Call Real) {
   if (!Node || Node->Type != KernelNodeType)
     return Real(Node);
   GraphNode Ours = *Node;
-  return withNode(&Node->Kernel, [&](const KernelNode *Charged) {
+  return withNode(&Node->Kernel, To, [&](const KernelNode *Charged) {
     Ours.Kernel = *Charged;
     return Real(&Ours);
   });
@@ -103,7 +136,7 @@ template <typename Call> static Error withNode(GraphNode *Node, Call Real) {
 
 WRAP(cudaGraphAddKernelNode, (Handle * Added, Handle Graph, const Handle *After,
                               size_t Count, const KernelNode *Node)) {
-  return withNode(Node, [&](auto *Ours) {
+  return withNode(Node, ToNode, [&](auto *Ours) {
     return cudaGraphAddKernelNode(Added, Graph, After, Count, Ours);
   });
 }
@@ -111,7 +144,7 @@ WRAP(cudaGraphAddKernelNode, (Handle * Added, Handle Graph, const Handle *After,
 #define WRAP_ADD_NODE(Name)                                                    \
   WRAP(Name, (Handle * Added, Handle Graph, const Handle *After,               \
               const void *Edges, size_t Count, GraphNode *Node)) {             \
-    return withNode(Node, [&](auto *Ours) {                                    \
+    return withNode(Node, ToNode, [&](auto *Ours) {                            \
       return Name(Added, Graph, After, Edges, Count, Ours);                    \
     });                                                                        \
   }
@@ -120,11 +153,13 @@ WRAP_ADD_NODE(cudaGraphAddNode_v2)
 
 #define WRAP_SET_NODE(InGraph, InExecutable, Type)                             \
   WRAP(InGraph, (Handle Which, Type * Node)) {                                 \
-    return withNode(Node, [&](auto *Ours) { return InGraph(Which, Ours); });   \
+    return withNode(Node, ToNode,                                              \
+                    [&](auto *Ours) { return InGraph(Which, Ours); });         \
   }                                                                            \
   WRAP(InExecutable, (Handle Graph, Handle Which, Type * Node)) {              \
-    return withNode(                                                           \
-        Node, [&](auto *Ours) { return InExecutable(Graph, Which, Ours); });   \
+    return withNode(Node, ToExecutable, [&](auto *Ours) {                      \
+      return InExecutable(Graph, Which, Ours);                                 \
+    });                                                                        \
   }
 WRAP_SET_NODE(cudaGraphKernelNodeSetParams, cudaGraphExecKernelNodeSetParams,
               const KernelNode)
@@ -143,13 +178,24 @@ WRAP(cudaGraphKernelNodeGetParams, (Handle Which, KernelNode *Node)) {
   return 0;
 }
 
+#define WRAP_INSTANTIATE(Name, Executable, Last)                               \
+  WRAP(Name, (Executable Made, Handle Graph, Last Options)) {                  \
+    RoomyNodes Roomy(Graph);                                                   \
+    return Name(Made, Graph, Options);                                         \
+  }
+WRAP_INSTANTIATE(cudaGraphInstantiate, Handle *, uint64_t)
+WRAP_INSTANTIATE(cudaGraphInstantiateWithFlags, Handle *, uint64_t)
+WRAP_INSTANTIATE(cudaGraphInstantiateWithParams, Handle *, void *)
+WRAP_INSTANTIATE(cudaGraphInstantiateWithParams_ptsz, Handle *, void *)
+WRAP_INSTANTIATE(cudaGraphExecUpdate, Handle, void *)
+
 // Occupancy.
 
 /// Turns \p Key and \p Bytes into what a launch would give CUDA.
 static void asLaunched(const void *&Key, size_t Threads, size_t &Bytes) {
   if (Kernel *K = findKernel(Key)) {
     Bytes = K->provide(Bytes);
-    Key = K->keyFor(/*Blocks=*/1, Threads, Bytes);
+    Key = K->keyFor({/*Blocks=*/1, Threads, Bytes});
   }
 }
 
@@ -199,6 +245,11 @@ WRAP(cudaFuncGetAttributes, (FunctionAttributes * Out, const void *Key)) {
   if (const Kernel *K = E ? nullptr : findKernel(Key)) {
     Out->StaticBytes += K->Need.Bytes;
     Out->MaxDynamicBytes = K->discount(Out->MaxDynamicBytes);
+    // So that a program that fits its block to the kernel gets the faster copy.
+    if (Handle Roomy = K->Both.roomy()) {
+      driver()->cuFuncGetAttribute(&Out->MaxThreads, MaxThreads, Roomy);
+      driver()->cuFuncGetAttribute(&Out->Registers, Registers, Roomy);
+    }
   }
   return E;
 }
@@ -211,6 +262,13 @@ WRAP(cudaFuncSetAttribute, (const void *Key, int Attribute, int Value)) {
     Value = Given < Most ? Given : Most;
   }
   return cudaFuncSetAttribute(Key, Attribute, Value);
+}
+
+WRAP(cudaFuncSetCacheConfig, (const void *Key, int Preference)) {
+  Error E = cudaFuncSetCacheConfig(Key, Preference);
+  if (const Kernel *K = E ? nullptr : findKernel(Key); K && K->Both.copy())
+    driver()->cuFuncSetCacheConfig(K->Both.copy(), Preference);
+  return E;
 }
 
 WRAP(cudaDeviceSetLimit, (int Limit, size_t Value)) {

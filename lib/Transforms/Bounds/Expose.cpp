@@ -107,9 +107,6 @@ static void privatise(Function &F) {
     return;
   Function *Private = &F;
   if (!F.isDiscardableIfUnused() || !all_of(F.uses(), IsDirect)) {
-    if (none_of(F.args(),
-                [](Argument &Arg) { return Arg.getType()->isIntOrPtrTy(); }))
-      return;
     ValueToValueMapTy Map;
     Private = CloneFunction(&F, Map);
     Private->setName(F.getName() + ".smemguard");

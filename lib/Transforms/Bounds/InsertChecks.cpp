@@ -173,8 +173,8 @@ bool smemguard::insertChecks(Module &M, ModuleAnalysisManager &AM,
   dropNeverRead(Vars);
   Reporter.finish();
   // What has left the stack of unoptimised code takes registers, checks or not.
-  Registers.apply(Vars, Opts.registerMode(M), [&](Function &F) {
-    return Impure.contains(&F) ||
+  Registers.apply(Vars, Opts, [&](Function &F) {
+    return Impure.contains(&F) || heldMarkers(F) ||
            (F.hasOptNone() && !isOurs(F) && Exposed.contains(F.getName()));
   });
   return true;

@@ -1,6 +1,7 @@
 //===- Pressure.cpp - How many registers code needs -----------------------===//
 
 #include "Pressure.h"
+#include "Limits.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -97,30 +98,37 @@ bool smemguard::isInstruction(const CallBase &Call) {
   return Call.isInlineAsm() || isa<IntrinsicInst>(Call);
 }
 
-StringRef smemguard::instructionText(const CallBase &Call) {
-  const Value *Callee = Call.getCalledOperand();
-  if (auto *Asm = dyn_cast<InlineAsm>(Callee))
-    return Asm->getAsmString();
-  return isInstruction(Call) ? Callee->getName() : "";
+StringRef smemguard::instructionText(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !isInstruction(*Call))
+    return "";
+  const Value *Callee = Call->getCalledOperand();
+  const auto *Asm = dyn_cast<InlineAsm>(Callee);
+  return Asm ? Asm->getAsmString() : Callee->getName();
+}
+
+/// By trial, ptxas fits every other instruction in 32 registers.
+static unsigned fewestFor(const Instruction &I) {
+  StringRef Text = instructionText(I);
+  if (Text.contains("setmaxnreg"))
+    return MostRegisters;
+  if (Text.contains(".m16n8") && Text.contains(".f64"))
+    return 64;
+  if (!Text.contains("wgmma") && !Text.contains("tcgen05"))
+    return 0;
+  constexpr unsigned Reserved = 26;
+  unsigned Inputs = 0;
+  for (const Value *Arg : cast<CallBase>(I).args())
+    if (!isa<Constant>(Arg))
+      Inputs += registersFor(Arg->getType(), I.getDataLayout());
+  unsigned Outputs = registersFor(I.getType(), I.getDataLayout());
+  // Next to many results, the inputs are those again and a few more.
+  return alignTo((Outputs * 2 > Inputs ? Outputs : Inputs) + Reserved, 8);
 }
 
 unsigned smemguard::fewestRegisters(const Function &F) {
-  constexpr unsigned Reserved = 26;
-  const DataLayout &DL = F.getDataLayout();
-  unsigned Widest = 0;
-  for (const Instruction &I : instructions(F)) {
-    auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call || !isInstruction(*Call))
-      continue;
-    if (instructionText(*Call).contains("setmaxnreg"))
-      return MostRegisters;
-    unsigned Inputs = 0;
-    for (const Value *Arg : Call->args())
-      if (!isa<Constant>(Arg))
-        Inputs += registersFor(Arg->getType(), DL);
-    unsigned Outputs = registersFor(Call->getType(), DL);
-    // Next to many results, the inputs are those again and a few more.
-    Widest = std::max(Widest, Outputs * 2 > Inputs ? Outputs : Inputs);
-  }
-  return Widest + Reserved;
+  unsigned Fewest = 0;
+  for (const Instruction &I : instructions(F))
+    Fewest = std::max(Fewest, fewestFor(I));
+  return Fewest;
 }

@@ -8,8 +8,6 @@
 
 namespace smemguard {
 
-constexpr unsigned MostRegisters = 255;
-
 /// The most 32-bit registers that the function keeps alive at once. ptxas needs
 /// up to a tenth fewer, and may take more if it sees a use for them.
 unsigned estimateRegisters(const ProofContext &Ctx, const Origins &Where);
@@ -21,8 +19,8 @@ unsigned fewestRegisters(const llvm::Function &F);
 
 /// Whether \p Call stands for PTX instructions, and calls no function.
 bool isInstruction(const llvm::CallBase &Call);
-/// The inline PTX of \p Call, or the name of its intrinsic.
-llvm::StringRef instructionText(const llvm::CallBase &Call);
+/// The inline PTX of \p I, or the name of its intrinsic; otherwise empty.
+llvm::StringRef instructionText(const llvm::Instruction &I);
 
 } // namespace smemguard
 

@@ -4,6 +4,7 @@
 #define SMEMGUARD_TRANSFORMS_BOUNDS_REGISTERS_H
 
 #include "EntryTest.h"
+#include "PtxasOptions.h"
 #include "smemguard/Analysis/Origins.h"
 #include "smemguard/Analysis/Reachability.h"
 #include "smemguard/Support/Options.h"
@@ -11,27 +12,28 @@
 namespace smemguard {
 
 /// Sees to it that kernels that get checks, themselves or in a callee, can be
-/// launched with as large a block as before.
+/// launched as before.
 class RegisterLimits {
 public:
   RegisterLimits(llvm::Module &M, const Origins &Where) : M(M), Where(Where) {}
 
   /// To be called before the function gets its checks.
   void measure(const ProofContext &Ctx);
-  /// No block that fails \p Test needs to be made room for.
+  /// No block that fails \p Test needs to be fast.
   void noteEntryTest(const EntryTest &Test, const ProofContext &Ctx);
   /// To be called once the module has its checks and their runtime.
-  void apply(const SharedVariables &Vars, RegisterMode Mode,
+  void apply(const SharedVariables &Vars, const Options &Opts,
              llvm::function_ref<bool(llvm::Function &)> IsChanged);
 
 private:
   unsigned estimate(llvm::Function &F);
-  unsigned likelyBlock(const Reach &R, unsigned Possible);
-  void limitKernel(llvm::Function &Kernel, const Reach &R);
-  void limitFunction(llvm::Function &F);
+  unsigned likelyBlock(const Reach &R);
+  std::optional<uint32_t> cooperation(const Reach &R, bool CallsOut);
+  void limitKernel(llvm::Function &Kernel, const Reach &R, RegisterMode Mode);
 
   llvm::Module &M;
   const Origins &Where;
+  PtxasLimits Ptxas = PtxasLimits::fromDriver();
   llvm::DenseMap<const llvm::Function *, unsigned> Estimates, MostThreads;
   /// For each callee, the least limit of the kernels here that may run it.
   llvm::DenseMap<const llvm::Function *, unsigned> Ceilings;

@@ -23,17 +23,6 @@ using namespace smemguard;
 
 static constexpr StringLiteral MarkerName = "smemguard.subscript";
 
-Function *smemguard::declareMarker(Module &M, StringRef Name,
-                                   FunctionType *Ty) {
-  auto *F = cast<Function>(M.getOrInsertFunction(Name, Ty).getCallee());
-  F->setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
-  for (auto Kind :
-       {Attribute::NoUnwind, Attribute::WillReturn, Attribute::NoSync,
-        Attribute::NoFree, Attribute::NoCallback, Attribute::NoMerge})
-    F->addFnAttr(Kind);
-  return F;
-}
-
 std::optional<SubscriptMarker> SubscriptMarker::match(Instruction &I) {
   auto *Call = dyn_cast<CallInst>(&I);
   if (Call && Call->getCalledOperand()->getName() == MarkerName)
@@ -45,6 +34,7 @@ void SubscriptMarker::eraseAll(Module &M) {
   Function *Marker = M.getFunction(MarkerName);
   if (!Marker)
     return;
+  noteHolders(*Marker);
   for (User *U : make_early_inc_range(Marker->users())) {
     U->replaceAllUsesWith(ConstantInt::getTrue(M.getContext()));
     cast<Instruction>(U)->eraseFromParent();

@@ -135,6 +135,7 @@ void smemguard::dropWrapMarks(Module &M) {
   Function *Marker = M.getFunction(MarkerName);
   if (!Marker)
     return;
+  noteHolders(*Marker);
   while (!Marker->use_empty()) {
     auto *Call = cast<CallInst>(Marker->user_back());
     replaceAndRecursivelySimplify(Call, ConstantInt::get(Call->getType(), 0));

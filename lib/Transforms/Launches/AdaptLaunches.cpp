@@ -44,7 +44,10 @@ static bool carriesNeed(const Module &M) {
 static bool mayTakeKernel(const Function &F) {
   StringRef Name = F.getName();
   return F.isDeclaration() &&
-         any_of(ArrayRef<StringRef>{"cudaLaunch", "cudaGraph", "cudaOccupancy",
+         any_of(ArrayRef<StringRef>{"cudaLaunch", "cudaGraphAdd",
+                                    "cudaGraphKernelNode", "cudaGraphNode",
+                                    "cudaGraphExecKernelNode",
+                                    "cudaGraphExecNode", "cudaOccupancy",
                                     "cudaFunc", "cudaDeviceReset",
                                     "cudaLibraryUnload", "cuLibraryUnload",
                                     "cuModuleUnload"},
@@ -56,6 +59,8 @@ static bool followsKernels(const Function &F) {
   // Code that is not CUDA may not be linked to the CUDA runtime.
   return F.isDeclaration() &&
          (F.getName() == "cudaDeviceSetLimit" ||
+          F.getName() == "cudaGraphExecUpdate" ||
+          F.getName().starts_with("cudaGraphInstantiate") ||
           (is_contained({"_exit", "_Exit", "quick_exit"}, F.getName()) &&
            hasFlag(*F.getParent(), UnitFlag::FromClang)));
 }

@@ -6,7 +6,10 @@
 // BUILD: %stock %toolkit -fgpu-rdc --offload-link %t.callees.o %t.main.o -o %t.stock %cudart
 // BUILD: %stock %toolkit -fgpu-rdc --offload-link %t.callees.checked.o %t.main.o -o %t.mixed %cudart
 // BUILD: %stock %toolkit -fgpu-rdc --offload-link %t.callees.checked.o %t.main.checked.o -o %t %cudart
-// RUN: for program in %t.stock %t.mixed %t; do $program 0 2>&1 | FileCheck %s --check-prefix=RIGHT --implicit-check-not=smemguard || exit 1; done
+// BUILD: %stock %toolkit -O2 -fgpu-rdc -Xcuda-ptxas --maxrregcount=24 -c %s -o %t.main.few.o
+// BUILD: %clang %toolkit -O2 %bounds -fgpu-rdc -Xcuda-ptxas --maxrregcount=24 -DCALLEES -c %s -o %t.callees.few.o
+// BUILD: %stock %toolkit -fgpu-rdc --offload-link %t.callees.few.o %t.main.few.o -o %t.few %cudart
+// RUN: for program in %t.stock %t.mixed %t.few %t; do $program 0 2>&1 | FileCheck %s --check-prefix=RIGHT --implicit-check-not=smemguard || exit 1; done
 // RUN: for program in %t.mixed %t; do not $program 1 2>&1 | FileCheck %s || exit 1; done
 // RIGHT: right
 // CHECK: smemguard: out-of-bounds: 4-byte read {{.*}}of 'next'

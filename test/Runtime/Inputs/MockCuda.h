@@ -26,7 +26,10 @@ struct Kernel {
   int MaxThreads;
   /// How many blocks a multiprocessor holds, if all must run at once.
   int Resident;
-  Kernel *Spare;
+  /// Its copy, if any, and the prefix of that one's symbol.
+  Kernel *Copy;
+  const char *CopyPrefix;
+  int Cooperation;
   int OptedIn[Devices];
 
   bool prints() const { return Mailbox || Need.Bytes; }
@@ -41,6 +44,10 @@ inline unsigned long long ContextIds[Devices] = {1, 2};
 inline bool NoCard, Eager, MissesTraps;
 inline rt::Atomic<bool> Printed;
 inline int Primers;
+inline thread_local const Kernel *Ran;
+/// The one graph has one node, which a capture or a graph call sets.
+inline cuda::DriverNode Node;
+inline bool Capturing;
 
 // The program supplies these.
 void run(Dim3 Grid, Dim3 Block, size_t Bytes);
@@ -65,6 +72,9 @@ inline Error launch(const void *Key, Dim3 Grid, Dim3 Block, size_t Bytes) {
     return 720;
   if (kernel(Key).prints())
     Printed = true;
+  Ran = &kernel(Key);
+  if (Capturing)
+    Node = {{Key, Grid, Block, unsigned(Bytes)}};
   run(Grid, Block, Bytes);
   return 0;
 }
@@ -81,7 +91,8 @@ Error cudaFuncSetAttribute(const void *Key, int, int Bytes) {
 Error cudaGetKernel(const void **Out, const void *Key) { return answer(Out, Key); }
 Error cudaLaunchKernel(const void *Key, Dim3 Grid, Dim3 Block, void **, size_t Bytes, Handle) { return launch(Key, Grid, Block, Bytes); }
 Error cudaLaunchKernelExC(const cuda::LaunchConfig *C, const void *Key, void **) { return launch(Key, C->Grid, C->Block, C->DynamicBytes); }
-Error cudaGraphAddKernelNode(Handle *, Handle, const Handle *, size_t, const cuda::KernelNode *N) { return launch(N->Function, N->Grid, N->Block, N->DynamicBytes); }
+Error cudaGraphAddKernelNode(Handle *, Handle, const Handle *, size_t, const cuda::KernelNode *N) { Node = {*N}; return launch(N->Function, N->Grid, N->Block, N->DynamicBytes); }
+Error cudaGraphInstantiate(Handle *, Handle, uint64_t) { return launch(Node.Function, Node.Grid, Node.Block, Node.DynamicBytes); }
 Error cudaDeviceReset() { endContext(); ContextIds[Device] += Devices; return 0; }
 
 Error cudaDeviceSetLimit(int, size_t) { return Printed ? cuda::InvalidValue : 0; }
@@ -113,7 +124,11 @@ Error cuFuncGetAttribute(int *Out, int Which, Handle F) {
 }
 Error cuFuncSetAttribute(Handle F, int Which, int Bytes) { return cudaFuncSetAttribute(F, Which, Bytes); }
 Error cuLaunchKernel(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void **, void **) { Printed = true; ++Primers; return 0; }
-Error cuModuleGetFunction(Handle *Out, Handle Module, const char *) { return !Module ? 0 : kernel(Module).Spare ? answer(Out, kernel(Module).Spare) : 500; }
+Error cuModuleGetFunction(Handle *Out, Handle Module, const char *Name) { return !Module ? 0 : kernel(Module).Copy && strstr(Name, kernel(Module).CopyPrefix) ? answer(Out, kernel(Module).Copy) : 500; }
+Error cuGraphGetNodes(Handle, Handle *, size_t *Count) { return answer(Count, 1); }
+Error cuGraphKernelNodeGetParams_v2(Handle, cuda::DriverNode *Out) { return answer(Out, Node); }
+Error cuGraphKernelNodeSetParams_v2(Handle, const cuda::DriverNode *New) { return answer(&Node, *New); }
+Error cuStreamIsCapturing(Handle, int *Out) { return answer(Out, Capturing); }
 Error cuModuleGetLoadingMode(int *Out) { return answer(Out, Eager ? cuda::EagerLoading : 2); }
 Error cuModuleLoadData(Handle *Out, const void *) { return answer(Out, nullptr); }
 Error cuOccupancyMaxActiveBlocksPerMultiprocessor(int *Out, Handle F, int, size_t) { return answer(Out, kernel(F).Resident); }
@@ -130,7 +145,7 @@ Error cuModuleGetGlobal_v2(DevicePointer *Out, size_t *Bytes, Handle Module, con
   if (!strcmp(Name, SMEMGUARD_MAILBOX_SYMBOL))
     return K.Mailbox ? answer(Out, K.Mailbox) : 500;
   if (strstr(Name, SMEMGUARD_COOPERATIVE_PREFIX))
-    return *Bytes = 4, K.Resident ? answer(Out, &K.Resident) : 500;
+    return *Bytes = 4, K.Resident ? answer(Out, &K.Cooperation) : 500;
   return K.Need.Bytes && !strcmp(Name + strlen(SMEMGUARD_NEED_PREFIX), K.Symbol) ? answer(Out, &K.Need) : 500;
 }
 Error cuStreamCreate(Handle *Out, unsigned) { return answer(Out, malloc(1)); }

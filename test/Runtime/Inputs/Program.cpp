@@ -3,8 +3,9 @@
 // NAME=VALUE sets something for the launches that follow:
 //   tables    a file from tables.py; without one, kernels have no checks
 //   kernel    its symbol. static, need, unsized, threads (the most), resident (blocks that fit a
-//             multiprocessor, for a cooperative one) and spare describe it at its first use
-//   grid, block, bytes, device, at (FILE:LINE)      the launch
+//             multiprocessor, for a cooperative one) and cooperation describe it at its first use
+//   copy      roomy or spare. threads and resident are then those of the roomier of the two
+//   grid, block, bytes, device, cooperative, at (FILE:LINE)      the launch
 //   line, var, limit, size, address, recover        the check that threads run
 //   position  for a subscript, the offset of the access in its variable
 //   offset, step   thread N of the grid is at offset + N * step
@@ -17,6 +18,7 @@
 
 #include "device/Report.cpp"
 #include "host/Channels.cpp"
+#include "host/Copies.cpp"
 #include "host/Cuda.cpp"
 #include "host/Diagnosis.cpp"
 #include "host/Findings.cpp"
@@ -131,11 +133,15 @@ mock::Kernel *currentKernel() {
         CheckCount ? &TheMailbox : nullptr,
         int(number("threads", 1024)),
         int(number("resident"))};
-  if (number("spare")) {
-    static mock::Kernel Spare = *K;
-    Spare.MaxThreads = 1024;
-    Spare.Resident *= 2;
-    K->Spare = &Spare;
+  K->Cooperation = number("cooperation", InAnyLaunch);
+  if (*text("copy")) {
+    static mock::Kernel Copy = *K;
+    bool IsSpare = !strcmp(text("copy"), "spare");
+    mock::Kernel &Tight = IsSpare ? Copy : *K;
+    Tight.MaxThreads = 1024;
+    Tight.Resident *= 2;
+    K->Copy = &Copy;
+    K->CopyPrefix = IsSpare ? SMEMGUARD_SPARE_PREFIX : SMEMGUARD_ROOMY_PREFIX;
   }
   return K;
 }
@@ -148,7 +154,8 @@ Error launch(const char *Route, size_t Bytes) {
   LaunchSite Site{File, Colon ? uint32_t(atoi(Colon + 1)) : 0};
   CurrentSite = File ? &Site : nullptr;
   KernelNode N{currentKernel(), {uint32_t(number("grid", 1)), 1, 1}, {uint32_t(number("block", 1)), 1, 1}, unsigned(Bytes)};
-  LaunchConfig Config{N.Grid, N.Block, Bytes};
+  LaunchAttribute Attributes[] = {{1}, {CooperativeAttribute, {int(number("cooperative"))}}};
+  LaunchConfig Config{N.Grid, N.Block, Bytes, nullptr, Attributes, 2};
   Error E = !strcmp(Route, "launch-ex")
                 ? __smemguard_cudaLaunchKernelExC(&Config, N.Function, nullptr)
             : !strcmp(Route, "add-node")
@@ -182,6 +189,15 @@ void act(const char *Action) {
       fprintf(stderr, "error %d\n", E);
   } else if (Is("launch-from-threads")) {
     launchFromManyThreads();
+  } else if (Is("capture")) {
+    mock::Capturing = true;
+    launch("launch", number("bytes"));
+    mock::Capturing = false;
+  } else if (Is("instantiate")) {
+    __smemguard_cudaGraphInstantiate(nullptr, nullptr, 0);
+  } else if (Is("ran") || Is("node")) {
+    const void *Which = Is("ran") ? mock::Ran : mock::Node.Function;
+    fprintf(stderr, "%s %s\n", Action, Which == currentKernel() ? "kernel" : "copy");
   } else if (Is("given")) {
     fprintf(stderr, "given %zu\n", Given);
   } else if (Is("opt-in")) {
