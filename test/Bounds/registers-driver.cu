@@ -6,9 +6,9 @@
 // RUN:   %{compile} $option -o /dev/null 2>&1 | FileCheck %s --implicit-check-not=roomy || exit 1; done
 // CHECK: Used {{3[3-9]|40}} registers
 
-// RUN: %{compile} -Xcuda-ptxas --maxrregcount=80 -o /dev/null 2>&1 | FileCheck %s --check-prefix=ROOMY
-// ROOMY-DAG: Used {{7[3-9]|80}} registers
-// ROOMY-DAG: Used {{5[7-9]|6[0-4]}} registers
+// RUN: %{compile} -Xcuda-ptxas --maxrregcount=136 -o /dev/null 2>&1 | FileCheck %s --check-prefix=ROOMY
+// ROOMY-DAG: Used {{129|13[0-6]}} registers
+// ROOMY-DAG: Used {{1[01][0-9]|12[0-8]}} registers
 
 // An unchecked kernel still links with a checked function.
 // RUN: for most in 24 archmin; do option="-Xcuda-ptxas --maxrregcount=$most -fgpu-rdc"; %{compile} $option -DCALLEE -o %t.callee.o && \

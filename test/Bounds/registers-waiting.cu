@@ -26,7 +26,7 @@ __device__ __attribute__((noinline)) int acquire(int *from) {
   return value;
 }
 
-// CHECK-COUNT-10: .maxnreg 32
+// CHECK-COUNT-9: .maxnreg 32
 // CHECK:         .entry __smemguard_roomy_
 KERNEL(gridSync, asm("mov.u32 %0, %%envreg2;" : "=r"(*data)))
 KERNEL(spins, while (*flags != gridDim.x))
@@ -36,11 +36,12 @@ KERNEL(calls, while (acquire(data + blockIdx.y) != gridDim.x))
 KERNEL(scans, for (int sum = 0; sum != rounds;) for (unsigned n = sum = 0; n < gridDim.x; n++) sum += flags[n])
 KERNEL(inPtx, asm volatile("{ .reg .b32 v; .reg .pred p; W: ld.volatile.b32 v, [%0]; setp.eq.b32 p, v, 0; @p bra W; }" ::"l"(data)))
 KERNEL(clustered, while (*flags != __nvvm_read_ptx_sreg_nclusterid_x()))
-KERNEL(heavy, chase<100>(data, rounds); while (*flags))
 // Only its launch shows it.
 KERNEL(launched)
 extern "C" void cudaLaunchCooperativeKernel(void *);
 void launch() { cudaLaunchCooperativeKernel((void *)launched); }
+
+KERNEL(heavy, chase<100>(data, rounds); while (*flags))
 
 // ALONE-LABEL: .entry sums(
 // ALONE-NOT:   .maxnreg

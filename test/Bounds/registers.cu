@@ -1,4 +1,4 @@
-// A kernel that gains checks is held to the registers of a 1024-thread block, and has a roomy copy if it may need more.
+// A kernel that gains checks is held to the registers of the largest block that it may have had, and has a roomy copy if it may need more.
 // A private function under -fgpu-rdc makes no difference.
 // RUN: %checked -O2 %s -o - | FileCheck %s --implicit-check-not=.entry
 // RUN: %checked -O2 -fgpu-rdc %s -o - | FileCheck %s --implicit-check-not=.entry
@@ -13,9 +13,10 @@
 // CHECK:       .maxntid 1024
 extern "C" __global__ void light(int *data, int rounds) { chase<8>(data, rounds); }
 
+// Its loop carries 100 values, so it never took more than 512 threads.
 // CHECK-LABEL: .entry heavy(
-// CHECK:       .maxnreg 64
-// REMARK: registers.cu:[[#@LINE+1]]:{{.*}} the kernel is held to 64 registers; where it fits, the host runtime launches __smemguard_roomy_heavy
+// CHECK:       .maxnreg 128
+// REMARK: registers.cu:[[#@LINE+1]]:{{.*}} the kernel is held to 128 registers; where it fits, the host runtime launches __smemguard_roomy_heavy
 extern "C" __global__ void heavy(int *data, int rounds) { chase<100>(data, rounds); }
 
 // CHECK-LABEL: .entry chosen(

@@ -100,7 +100,7 @@ static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
   if (Groups.empty() && !Test)
     return;
   dropUnrollRequests(Groups, LI);
-  Registers.measure(Ctx);
+  Registers.measure(Ctx, LI);
   if (Test) {
     Registers.noteEntryTest(*Test, Ctx);
     Remarks.emit([&] {

@@ -12,6 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Registers.h"
+#include "Carried.h"
 #include "Pressure.h"
 #include "Waits.h"
 #include "smemguard/Analysis/LaunchNeed.h"
@@ -28,19 +29,19 @@
 using namespace llvm;
 using namespace smemguard;
 
-void RegisterLimits::measure(const ProofContext &Ctx) {
+void RegisterLimits::measure(const ProofContext &Ctx, const LoopInfo &LI) {
   // Unoptimised code kept its values on the stack.
-  if (!Ctx.function().hasOptNone())
-    Estimates[&Ctx.function()] = estimateRegisters(Ctx, Where);
+  if (const Function &F = Ctx.function(); !F.hasOptNone())
+    Needs[&F] = {estimateRegisters(Ctx, Where), carriedRegisters(F, LI)};
 }
 
-unsigned RegisterLimits::estimate(Function &F) {
-  if (!F.hasOptNone() && !Estimates.contains(&F)) {
+RegisterLimits::Need RegisterLimits::needOf(Function &F) {
+  if (!F.hasOptNone() && !Needs.contains(&F)) {
     DominatorTree DT(F);
     LoopInfo LI(DT);
-    measure(ProofContext(F, DT, LI));
+    measure(ProofContext(F, DT, LI), LI);
   }
-  return Estimates.lookup(&F);
+  return Needs.lookup(&F);
 }
 
 void RegisterLimits::noteEntryTest(const EntryTest &Test,
@@ -100,7 +101,7 @@ static Function &addRoomyCopy(Function &Kernel, unsigned Registers) {
 unsigned RegisterLimits::likelyBlock(const Reach &R) {
   unsigned Estimate = 0;
   for (Function *F : R.Functions)
-    Estimate = std::max(Estimate, estimate(*F));
+    Estimate = std::max(Estimate, needOf(*F).Likely);
   // ptxas loads matrices far ahead, into registers that the IR does not show.
   if (anyCall(R, multipliesMatrices))
     Estimate *= 2;
@@ -137,7 +138,11 @@ void RegisterLimits::limitKernel(Function &Kernel, const Reach &R,
                                  RegisterMode Mode) {
   unsigned Fewest = 0;
   for (Function *F : R.Functions)
-    Fewest = std::max(Fewest, fewestRegisters(*F));
+    // A pointer may not be able to reach all the functions that we fear it
+    // does.
+    Fewest =
+        std::max({Fewest, fewestRegisters(*F),
+                  F == &Kernel || !R.CallsIndirectly ? needOf(*F).Least : 0});
   bool Linked = !isWholeProgram(M) && anyCall(R, callsLinkedCode);
   std::optional<uint32_t> WholeGrid =
       cooperation(R, Linked && Mode == RegisterMode::All);
@@ -197,8 +202,9 @@ void RegisterLimits::apply(const SharedVariables &Vars, const Options &Opts,
     // ptxas refuses a callee whose limit is above its kernel's.
     unsigned Limit = Ceilings.lookup_or(F, MostRegisters);
     if (Exported.contains(F))
-      Limit = std::min(
-          {Limit, Ptxas.Function, std::max(ForAny, fewestRegisters(*F))});
+      Limit =
+          std::min({Limit, Ptxas.Function,
+                    std::max({ForAny, fewestRegisters(*F), needOf(*F).Least})});
     if (Limit < MostRegisters)
       limitBody(*F, Limit);
   }

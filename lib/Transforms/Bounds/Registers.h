@@ -18,7 +18,7 @@ public:
   RegisterLimits(llvm::Module &M, const Origins &Where) : M(M), Where(Where) {}
 
   /// To be called before the function gets its checks.
-  void measure(const ProofContext &Ctx);
+  void measure(const ProofContext &Ctx, const llvm::LoopInfo &LI);
   /// No block that fails \p Test needs to be fast.
   void noteEntryTest(const EntryTest &Test, const ProofContext &Ctx);
   /// To be called once the module has its checks and their runtime.
@@ -26,7 +26,12 @@ public:
              llvm::function_ref<bool(llvm::Function &)> IsChanged);
 
 private:
-  unsigned estimate(llvm::Function &F);
+  /// The registers that a function took without checks.
+  struct Need {
+    unsigned Likely, Least;
+  };
+
+  Need needOf(llvm::Function &F);
   unsigned likelyBlock(const Reach &R);
   std::optional<uint32_t> cooperation(const Reach &R, bool CallsOut);
   void limitKernel(llvm::Function &Kernel, const Reach &R, RegisterMode Mode);
@@ -34,7 +39,8 @@ private:
   llvm::Module &M;
   const Origins &Where;
   PtxasLimits Ptxas = PtxasLimits::fromDriver();
-  llvm::DenseMap<const llvm::Function *, unsigned> Estimates, MostThreads;
+  llvm::DenseMap<const llvm::Function *, Need> Needs;
+  llvm::DenseMap<const llvm::Function *, unsigned> MostThreads;
   /// For each callee, the least limit of the kernels here that may run it.
   llvm::DenseMap<const llvm::Function *, unsigned> Ceilings;
   /// The functions that no kernel's limit is sure to reach.
