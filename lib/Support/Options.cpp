@@ -39,7 +39,8 @@ static cl::opt<RegisterMode> RegistersFlag(
     cl::init(RegisterMode::Default),
     cl::values(clEnumValN(RegisterMode::All, "all",
                           "kernels, and functions that other units can call"),
-               clEnumValN(RegisterMode::Kernels, "kernels", "kernels alone"),
+               clEnumValN(RegisterMode::Kernels, "kernels",
+                          "kernels, and their callees in the unit"),
                clEnumValN(RegisterMode::None, "none", "nothing")));
 
 static cl::opt<unsigned> FunctionRegistersFlag(

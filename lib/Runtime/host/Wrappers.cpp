@@ -49,6 +49,8 @@ static bool isCooperative(const LaunchConfig &Config) {
 struct Destination {
   Handle Stream;
   bool IsNode, MayCooperate;
+
+  bool becomesNode() const { return IsNode || (Stream && isCapturing(Stream)); }
 };
 
 static Destination onStream(Handle Stream, uintptr_t Default,
@@ -63,12 +65,10 @@ static Destination onStream(Handle Stream, uintptr_t Default,
   if (!K)
     return {K, Grid, Block, Asked, Asked, Key};
   preparePrinting(*K);
-  Launch L{K, Grid, Block, Asked, K->provide(Asked)};
-  L.Key = K->keyFor({volume(Grid), volume(Block), L.Given, To.MayCooperate});
-  // A node gets its roomy copy from RoomyNodes.
-  if (L.Key != Key && !K->Both.isSpare() &&
-      (To.IsNode || (To.Stream && isCapturing(To.Stream))))
-    L.Key = Key;
+  Launch L{K, Grid, Block, Asked, K->provide(Asked), Key};
+  // A node gets its roomy copy later, from RoomyNodes.
+  if (K->Both.copy() && (K->Both.isSpare() || !To.becomesNode()))
+    L.Key = K->keyFor({volume(Grid), volume(Block), L.Given, To.MayCooperate});
   if (noteLaunch)
     noteLaunch(L);
   return L;

@@ -100,7 +100,7 @@ static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
   if (Groups.empty() && !Test)
     return;
   dropUnrollRequests(Groups, LI);
-  Registers.measure(Ctx, LI);
+  Registers.measure(Ctx);
   if (Test) {
     Registers.noteEntryTest(*Test, Ctx);
     Remarks.emit([&] {

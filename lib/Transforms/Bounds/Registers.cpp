@@ -29,17 +29,18 @@
 using namespace llvm;
 using namespace smemguard;
 
-void RegisterLimits::measure(const ProofContext &Ctx, const LoopInfo &LI) {
+void RegisterLimits::measure(const ProofContext &Ctx) {
   // Unoptimised code kept its values on the stack.
   if (const Function &F = Ctx.function(); !F.hasOptNone())
-    Needs[&F] = {estimateRegisters(Ctx, Where), carriedRegisters(F, LI)};
+    Needs[&F] = {estimateRegisters(Ctx, Where),
+                 carriedRegisters(F, Ctx.loops())};
 }
 
 RegisterLimits::Need RegisterLimits::needOf(Function &F) {
   if (!F.hasOptNone() && !Needs.contains(&F)) {
     DominatorTree DT(F);
     LoopInfo LI(DT);
-    measure(ProofContext(F, DT, LI), LI);
+    measure(ProofContext(F, DT, LI));
   }
   return Needs.lookup(&F);
 }
@@ -67,17 +68,11 @@ static bool callsLinkedCode(const CallBase &Call) {
                       Callee->getName() == "__nvvm_reflect"));
 }
 
-static bool multipliesMatrices(const CallBase &Call) {
-  return instructionText(Call).contains("mma.");
-}
-
-/// The driver passes the barrier of a cooperative grid in these registers.
-static bool findsGridBarrier(const CallBase &Call) {
-  return instructionText(Call).contains("envreg");
-}
-
-static bool usesCluster(const CallBase &Call) {
-  return instructionText(Call).contains("cluster");
+/// Whether an intrinsic's name or inline PTX in \p R holds \p Text.
+static bool mentions(const Reach &R, StringRef Text) {
+  return anyCall(R, [&](const CallBase &Call) {
+    return instructionText(Call).contains(Text);
+  });
 }
 
 /// \p Registers is what \p Kernel itself is about to be held to.
@@ -103,7 +98,7 @@ unsigned RegisterLimits::likelyBlock(const Reach &R) {
   for (Function *F : R.Functions)
     Estimate = std::max(Estimate, needOf(*F).Likely);
   // ptxas loads matrices far ahead, into registers that the IR does not show.
-  if (anyCall(R, multipliesMatrices))
+  if (mentions(R, "mma."))
     Estimate *= 2;
   if (Estimate * 9 / 10 <= registersEach(FullBlock))
     return FullBlock;
@@ -121,15 +116,15 @@ std::optional<uint32_t> RegisterLimits::cooperation(const Reach &R,
                any_of(R.Functions, [&](Function *F) {
                  return !isOurs(*F) && mayPoll(*F, Where);
                });
-  if (!Polls && !CallsOut && !isCooperative(Kernel) &&
-      !anyCall(R, findsGridBarrier))
+  // The driver passes the barrier of a cooperative grid in %envreg.
+  if (!Polls && !CallsOut && !isCooperative(Kernel) && !mentions(R, "envreg"))
     return std::nullopt;
   uint32_t Flags = 0;
   // CUDA promises no plain launch that its blocks run at once. A heavy kernel
   // is not made to spill on the chance that it counts on that.
   if (Polls && likelyBlock(R) == FullBlock)
     Flags |= abi::InAnyLaunch;
-  if (Kernel.hasFnAttribute("nvvm.cluster_dim") || anyCall(R, usesCluster))
+  if (Kernel.hasFnAttribute("nvvm.cluster_dim") || mentions(R, "cluster"))
     Flags |= abi::InClusters;
   return Flags;
 }

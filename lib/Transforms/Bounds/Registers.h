@@ -18,7 +18,7 @@ public:
   RegisterLimits(llvm::Module &M, const Origins &Where) : M(M), Where(Where) {}
 
   /// To be called before the function gets its checks.
-  void measure(const ProofContext &Ctx, const llvm::LoopInfo &LI);
+  void measure(const ProofContext &Ctx);
   /// No block that fails \p Test needs to be fast.
   void noteEntryTest(const EntryTest &Test, const ProofContext &Ctx);
   /// To be called once the module has its checks and their runtime.

@@ -44,6 +44,7 @@ public:
   ~ProofContext();
 
   llvm::Function &function() const { return F; }
+  const llvm::LoopInfo &loops() const { return LI; }
   llvm::ArrayRef<llvm::BasicBlock *> blocks() const { return Order; }
   llvm::Value *dynamicSize() const { return DynamicSize; }
   llvm::Value *threadIndex(unsigned Axis) const { return ThreadIndex[Axis]; }
