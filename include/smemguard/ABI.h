@@ -4,8 +4,9 @@
 // Group, which lies inside that block, to the device runtime. That hands a
 // Fault and a copy of the block to the host runtime through a Mailbox.
 //
-// Objects from different releases meet in one program. So what is new goes in
-// the Annex, and any other change needs a new version in the names below.
+// Objects from different releases meet in one program. So what is new goes
+// where earlier objects have zeros, and any other change needs a new version in
+// the names below.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,29 +19,22 @@
 #define SMEMGUARD_MAILBOX_SYMBOL "__smemguard_mailbox_v1"
 /// With a kernel's symbol appended, a device global that holds its Need.
 #define SMEMGUARD_NEED_PREFIX "__smemguard_need_"
-/// With a kernel's symbol appended, a copy of it that has more registers.
-#define SMEMGUARD_ROOMY_PREFIX "__smemguard_roomy_"
-/// Likewise one that has fewer. The passes make none, but objects may hold one.
-#define SMEMGUARD_SPARE_PREFIX "__smemguard_spare_"
-/// With a kernel's symbol appended, a device global that holds its Cooperation.
-#define SMEMGUARD_COOPERATIVE_PREFIX "__smemguard_cooperative_"
 /// A host thread-local that points at the LaunchSite being run, or is null.
 #define SMEMGUARD_LAUNCH_SITE_SYMBOL "__smemguard_launch_site_v1"
 
 namespace smemguard::abi {
+
+/// The low bits of a shared address, which give a place in one block. Above
+/// them is the block's rank in its cluster.
+constexpr uint32_t WindowBits = 24, WindowMask = (1 << WindowBits) - 1;
+/// Where a block's own memory starts, from sm_80 on.
+constexpr uint32_t ReservedBytes = 1024;
 
 /// The dynamic shared memory that a kernel's sized externs take.
 struct Need {
   uint32_t Bytes;
   /// Whether an unsized extern follows them and gets what the launch asked for.
   uint32_t HasUnsized;
-};
-
-/// Flags of a kernel that has a copy, and whose blocks may have to run at once.
-enum Cooperation : uint32_t {
-  /// Even if the launch is not a cooperative one.
-  InAnyLaunch = 1,
-  InClusters = 2,
 };
 
 struct LaunchSite {
@@ -91,7 +85,9 @@ struct Member {
 
 /// Where a kernel keeps a variable, within its static or its dynamic memory.
 struct Place {
-  uint32_t Variable; ///< An index into Tables::Variables.
+  /// An index into Tables::Variables. For an extern that the kernel declares
+  /// anew, that may be another than a check names.
+  uint32_t Variable;
   uint32_t Offset;
   uint32_t InDynamic;
 };
@@ -113,9 +109,11 @@ constexpr const char *nameOf(Access Kind) {
 }
 
 struct Site {
-  int64_t Delta; ///< From the offset that the check passes.
-  uint64_t Size; ///< 0 if the check passes the size.
-  uint32_t Line; ///< Of the innermost frame.
+  int64_t Delta;      ///< From the offset that the check passes.
+  uint64_t Size;      ///< 0 if the check passes the size.
+  uint32_t Line : 31; ///< Of the innermost frame.
+  /// Whether the offset is computed from blockIdx.
+  uint32_t FromBlockIndex : 1;
   uint32_t Alignment;
   Access Kind;
   Ref<char> Operation; ///< "load", "memcpy".
@@ -142,20 +140,15 @@ struct alignas(8) Group {
   const Site *sites() const { return reinterpret_cast<const Site *>(this + 1); }
 };
 
-/// Follows the Tables, except in units from the first release, which have text
-/// there.
-struct Annex {
-  static constexpr uint32_t Present = 0xfffefdfc;
-  uint32_t Mark;
-  /// One for each of Tables::Variables.
-  Ref<List<Member>> Members;
-};
-
 struct Tables {
   uint64_t Hash; ///< Of the whole block.
   uint64_t Size; ///< Of the whole block; a multiple of 8.
   List<Variable> Variables;
   List<Ref<KernelLayout>> Kernels;
+  /// The runtime of release 0.1 reads Members only if it finds this value.
+  uint32_t Mark = 0xfffefdfc;
+  /// One for each of Variables.
+  Ref<List<Member>> Members;
 
   template <typename T> const T *operator[](Ref<T> R) const {
     return reinterpret_cast<const T *>(reinterpret_cast<const char *>(this) +
@@ -170,10 +163,6 @@ struct Tables {
     while (!Where->InUserFile && Where->Caller)
       Where = (*this)[Where->Caller];
     return Where;
-  }
-  const Annex *annex() const {
-    auto *A = reinterpret_cast<const Annex *>(this + 1);
-    return A->Mark == Annex::Present ? A : nullptr;
   }
 };
 
@@ -216,7 +205,7 @@ struct Fault {
   int64_t Offset; ///< Of the access itself, as is Address.
   uint64_t Bytes;
   uint32_t Limit;
-  /// For Scope::Subobject, the offset in the variable if there is an Annex.
+  /// For Scope::Subobject, the offset in the variable.
   uint32_t Address;
   Dim3 Thread, Block, BlockDim, GridDim;
   uint32_t DynamicBytes;

@@ -183,3 +183,43 @@ bool smemguard::fallsThrough(Instruction &I) {
   return Name.consume_front("llvm.nvvm.") ? !ptx::mayStall(Name)
                                           : Call->willReturn();
 }
+
+/// Whether \p Test holds of the name of an NVVM intrinsic, or of an opcode in
+/// inline PTX.
+static bool anyOpcode(const Instruction &I,
+                      function_ref<bool(StringRef)> Test) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (Call && Call->isInlineAsm())
+    return any_of(ptx::inlineOpcodes(*Call), Test);
+  StringRef Name = Call && Call->getIntrinsicID()
+                       ? Intrinsic::getBaseName(Call->getIntrinsicID())
+                       : "";
+  return Name.consume_front("llvm.nvvm.") && Test(Name);
+}
+
+bool smemguard::isWarpgroupMultiply(const Instruction &I) {
+  return anyOpcode(I, [](StringRef Opcode) {
+    return ptx::startsWithWords(Opcode, "wgmma.mma_async");
+  });
+}
+
+bool smemguard::isWarpgroupCommit(const Instruction &I) {
+  return anyOpcode(I, [](StringRef Opcode) {
+    return ptx::startsWithWords(Opcode, "wgmma.commit_group");
+  });
+}
+
+bool smemguard::isWarpgroupFence(const Instruction &I) {
+  return anyOpcode(I, [](StringRef Opcode) {
+    return ptx::startsWithWords(Opcode, "wgmma.fence");
+  });
+}
+
+bool smemguard::needsManyRegisters(const Instruction &I) {
+  return anyOpcode(I, [](StringRef Opcode) {
+    auto Words = ptx::wordsOf(Opcode);
+    return !Words.empty() &&
+           (is_contained({"wgmma", "tcgen05", "setmaxnreg"}, Words[0]) ||
+            (Words[0] == "mma" && is_contained(Words, "f64")));
+  });
+}

@@ -12,26 +12,18 @@ static std::string symbolFor(const Function &Kernel) {
   return (SMEMGUARD_NEED_PREFIX + Kernel.getName()).str();
 }
 
-static GlobalVariable *record(Function &Kernel, const Twine &Symbol,
-                              ArrayRef<uint32_t> Words) {
+GlobalVariable *smemguard::recordLaunchNeed(Function &Kernel, abi::Need Need) {
+  uint32_t Words[] = {Need.Bytes, Need.HasUnsized};
   Constant *Value = ConstantDataArray::get(Kernel.getContext(), Words);
   // Several relocatable units may instantiate one kernel template.
   auto *GV = new GlobalVariable(
       *Kernel.getParent(), Value->getType(), /*isConstant=*/false,
       Kernel.isWeakForLinker() ? GlobalValue::WeakODRLinkage
                                : GlobalValue::ExternalLinkage,
-      Value, Symbol, nullptr, GlobalValue::NotThreadLocal,
+      Value, symbolFor(Kernel), nullptr, GlobalValue::NotThreadLocal,
       NVPTXAS::ADDRESS_SPACE_GLOBAL);
   GV->setAlignment(Align(4));
   return GV;
-}
-
-GlobalVariable *smemguard::recordLaunchNeed(Function &Kernel, abi::Need Need) {
-  return record(Kernel, symbolFor(Kernel), {Need.Bytes, Need.HasUnsized});
-}
-
-GlobalVariable *smemguard::recordCooperation(Function &Kernel, uint32_t Flags) {
-  return record(Kernel, SMEMGUARD_COOPERATIVE_PREFIX + Kernel.getName(), Flags);
 }
 
 std::optional<abi::Need> smemguard::launchNeed(const Function &Kernel) {

@@ -18,6 +18,7 @@ static constexpr unsigned MaxVariables = 64;
 
 bool Origin::add(const Origin &O) {
   unsigned OldFlags = Flags, OldSize = Variables.size();
+  bool Recurs = O.ThroughRecursion && !std::exchange(ThroughRecursion, true);
   Flags |= O.Flags;
   for (unsigned Id : O.Variables) {
     auto *At = lower_bound(Variables, Id);
@@ -28,24 +29,33 @@ bool Origin::add(const Origin &O) {
     else
       Flags |= Lost;
   }
-  return Flags != OldFlags || Variables.size() != OldSize;
+  return Recurs || Flags != OldFlags || Variables.size() != OldSize;
 }
 
 static Origin only(unsigned Flags) { return {{}, Flags}; }
 
-static bool canHoldAddress(const Type *Ty) {
-  return Ty->isPointerTy() || Ty->isIntegerTy(32) || Ty->isIntegerTy(64);
+static bool hasAddressMember(const Type *Ty) {
+  return Ty->isAggregateType() && any_of(Ty->subtypes(), [](const Type *Part) {
+           return canHoldAddress(Part) || hasAddressMember(Part);
+         });
 }
 
-/// Whether an integer of this origin has anything of an address in it.
-static bool isAddressLike(const Origin &O) {
-  return !O.Variables.empty() || (O.Flags & Origin::Mixed);
+bool Origins::isTracked(const Type *Ty) const {
+  return canHoldAddress(Ty) ||
+         (Into == Depth::AllObjects && hasAddressMember(Ty));
 }
 
 /// Drops from \p O what a value of type \p Ty cannot be.
 static Origin fitTo(const Type *Ty, Origin O) {
+  if (Ty->isAggregateType())
+    return O;
   if (!canHoldAddress(Ty))
     return only(Origin::Other);
+  if (O.Object && (!Ty->isPointerTy() ||
+                   !is_contained<unsigned>({NVPTXAS::ADDRESS_SPACE_GENERIC,
+                                            NVPTXAS::ADDRESS_SPACE_LOCAL},
+                                           Ty->getPointerAddressSpace())))
+    O = {O.Variables, O.Flags | Origin::Other};
   if (!Ty->isPointerTy()) {
     if (O.Flags & ~Origin::Mixed)
       O.Flags = (O.Flags & Origin::Mixed) | Origin::Other;
@@ -60,6 +70,9 @@ static Origin fitTo(const Type *Ty, Origin O) {
   case NVPTXAS::ADDRESS_SPACE_SHARED_CLUSTER:
     O.Flags = O.Flags ? unsigned(Origin::Lost) : 0;
     return O;
+  case NVPTXAS::ADDRESS_SPACE_LOCAL:
+    // Only the stack is there, so what is not a known object is an unknown one.
+    return {{}, O.Flags ? unsigned(Origin::Hidden) : 0, O.Object, O.Offset};
   default:
     return only(Origin::Other);
   }
@@ -86,16 +99,35 @@ Origin Origins::of(const Value *V) const {
     return {{Var->Id}};
   if (isa<UndefValue>(V))
     return {};
-  if (isa<Instruction, Argument>(V) && canHoldAddress(V->getType()))
+  if (isa<Instruction, Argument>(V) && isTracked(V->getType()))
     return Known.lookup(V);
   if (auto *Expr = dyn_cast<ConstantExpr>(V))
-    return fitTo(V->getType(), transfer(const_cast<ConstantExpr &>(*Expr)));
+    return fitTo(V->getType(), convert(const_cast<ConstantExpr &>(*Expr)));
   return fitTo(V->getType(), only(Origin::Other));
+}
+
+bool Origins::namesVariable(const Value *V) const {
+  return V->getType()->isAggregateType() ? Memory.holdsVariable(of(V))
+                                         : !of(V).Variables.empty();
+}
+
+void Origins::replace(const Value &Old, const Value &New) {
+  if (auto It = Known.find(&Old); It != Known.end()) {
+    Origin O = std::move(It->second);
+    Known.erase(It);
+    Known[&New] = std::move(O);
+  }
+  if (const auto *F = dyn_cast<Function>(&Old))
+    for (auto *Set : {&Open, &Recursive})
+      if (Set->erase(F))
+        Set->insert(cast<Function>(&New));
 }
 
 Origin Origins::ofAddress(const Value *V, AddressForm Form,
                           const Instruction &At) const {
   Origin O = of(V);
+  if (std::exchange(O.Object, 0))
+    O.Flags |= Origin::Other;
   if (!O.Flags && (!O.empty() || Form == AddressForm::Generic))
     return O;
   if (Form != AddressForm::Generic) {
@@ -109,16 +141,16 @@ Origin Origins::ofAddress(const Value *V, AddressForm Form,
   return O;
 }
 
-/// Whether `address & Mask` keeps the bits that tell variables and blocks
-/// apart, as aligning does, rather than picking a few bits out.
+/// Whether `address & Mask` keeps the bits that tell variables apart, as it
+/// does to align an address or to clear its block's rank.
 static bool keepsHighBits(const Value *Mask) {
   auto *C = dyn_cast<ConstantInt>(Mask);
-  return !C || (C->getValue().trunc(32) | 0xFFFF).isAllOnes();
+  return !C || (C->getValue().trunc(32) | 0xFF00FFFF).isAllOnes();
 }
 
 Value *Origins::carrier(User &U) const {
   auto IsAddress = [&](unsigned I) {
-    return isAddressLike(of(U.getOperand(I)));
+    return of(U.getOperand(I)).isAddressLike();
   };
   switch (Operator::getOpcode(&U)) {
   case Instruction::GetElementPtr:
@@ -177,134 +209,234 @@ Origin Origins::transferArithmetic(User &U) const {
   bool Distance = (Opcode == Instruction::Sub || Opcode == Instruction::Xor) &&
                   L.isOneVariable() && R.isOneVariable() &&
                   L.Variables == R.Variables;
-  return only(FewBits || Distance || (!isAddressLike(L) && !isAddressLike(R))
+  return only(FewBits || Distance || (!L.isAddressLike() && !R.isAddressLike())
                   ? Origin::Other
                   : Origin::Mixed);
 }
 
-Origin Origins::transfer(User &U) const {
+/// For what touches no memory and merges no paths.
+Origin Origins::convert(User &U) const {
   unsigned Opcode = Operator::getOpcode(&U);
   if (Value *From = carrier(U)) {
+    // The cast of a null shared pointer is null.
+    if (isa<ConstantPointerNull>(From))
+      return only(Origin::Other);
     Origin O = of(From);
     if (!From->getType()->isPointerTy() && O.Flags)
       O.Flags |= Origin::Hidden;
-    // The cast of a null shared pointer is null.
-    return isa<ConstantPointerNull>(From) ? only(Origin::Other) : O;
+    if (auto *GEP = dyn_cast<GetElementPtrInst>(&U); GEP && O.Offset) {
+      const DataLayout &DL = GEP->getDataLayout();
+      APInt Step(DL.getIndexTypeSizeInBits(GEP->getType()), 0);
+      if (GEP->accumulateConstantOffset(DL, Step) && Step.isSignedIntN(32))
+        *O.Offset += Step.getSExtValue();
+      else
+        O.Offset.reset();
+    } else if (isa<CallBase>(U)) {
+      O.Offset.reset();
+    }
+    return O;
   }
   if (Opcode == Instruction::GetElementPtr)
     return only(Origin::Mixed);
   if (Instruction::isBinaryOp(Opcode))
     return transferArithmetic(U);
-  if (isa<PHINode, SelectInst>(U)) {
-    Origin O;
-    for (Value *In : drop_begin(U.operand_values(), isa<SelectInst>(U)))
-      O.add(of(In));
-    return O;
-  }
-  if (auto *Load = dyn_cast<LoadInst>(&U))
-    if (AllocaInst *Slot = slotOf(Load->getPointerOperand())) {
-      const Contents &Held = SlotContents.find(Slot)->second;
-      Origin O = Held.Integers;
-      if (U.getType()->isPointerTy()) {
-        if (O.Flags)
-          O.Flags |= Origin::Hidden;
-        O.add(Held.Pointers);
-      }
-      return O;
-    }
-  if (auto *Call = dyn_cast<CallBase>(&U)) {
-    if (Function *Callee = followedCallee(*Call))
-      return Results.lookup(Callee);
-    if (isa<MinMaxIntrinsic>(Call) && any_of(Call->args(), [&](Value *Arg) {
-          return isAddressLike(of(Arg));
-        }))
-      return only(Origin::Mixed);
-  }
-  return only(isa<AllocaInst>(U) ? Origin::Other : Origin::Hidden);
+  if (isa<MinMaxIntrinsic>(U) && any_of(U.operand_values(), [&](Value *Arg) {
+        return of(Arg).isAddressLike();
+      }))
+    return only(Origin::Mixed);
+  return only(Origin::Hidden);
 }
 
-void Origins::findSlot(AllocaInst &Slot) {
-  SmallVector<Value *> Pointers{&Slot};
-  Contents Held;
+/// Whether nothing but loads, stores and fills touch \p Slot.
+static bool staysLocal(const AllocaInst &Slot) {
+  SmallVector<const Value *> Pointers{&Slot};
   for (unsigned I = 0; I != Pointers.size(); ++I)
-    for (Use &U : Pointers[I]->uses()) {
+    for (const Use &U : Pointers[I]->uses()) {
       auto *By = cast<Instruction>(U.getUser());
-      if (isa<GetElementPtrInst, AddrSpaceCastInst>(By) &&
-          By->getType()->isPointerTy() &&
-          is_contained({By->getOperand(0)}, U) && By != Pointers[I]) {
+      if (isa<GetElementPtrInst, AddrSpaceCastInst>(By) && By != Pointers[I])
         Pointers.push_back(By);
-      } else if (isa<LoadInst>(By)) {
-        Held.Loads.push_back(By);
-      } else if (isa<MemIntrinsic>(By) && U.getOperandNo() == 0) {
-        Held.Integers.Flags = Origin::Other;
-      } else if (!By->isLifetimeStartOrEnd() &&
-                 !(isa<StoreInst>(By) &&
-                   U.getOperandNo() == StoreInst::getPointerOperandIndex())) {
-        return;
-      }
+      else if (!isa<LoadInst>(By) && !By->isLifetimeStartOrEnd() &&
+               !(isa<MemIntrinsic>(By) && U.getOperandNo() == 0) &&
+               !(isa<StoreInst>(By) &&
+                 U.getOperandNo() == StoreInst::getPointerOperandIndex()))
+        return false;
     }
-  for (Value *Pointer : Pointers)
-    Slots[Pointer] = &Slot;
-  SlotContents[&Slot] = std::move(Held);
+  return true;
+}
+
+static uint64_t sizeOf(Type *Ty, const Instruction &In) {
+  return In.getDataLayout().getTypeStoreSize(Ty).getKnownMinValue();
+}
+
+/// The member of \p Whole that \p I, an insertvalue or extractvalue, names.
+template <typename T> static Origin memberOf(Origin Whole, const T &I) {
+  Type *Word = Type::getInt32Ty(I.getContext());
+  SmallVector<Value *, 4> Path{ConstantInt::get(Word, 0)};
+  for (unsigned Index : I.indices())
+    Path.push_back(ConstantInt::get(Word, Index));
+  if (Whole.Offset)
+    *Whole.Offset += I.getDataLayout().getIndexedOffsetInType(
+        I.getAggregateOperand()->getType(), Path);
+  return Whole;
+}
+
+Origin Origins::readAt(const Origin &Place, Instruction &Reader) {
+  if (!Reader.getType()->isAggregateType() || !isTracked(Reader.getType()))
+    return Memory.read(Place, Reader);
+  Origin Copy = Memory.startOf(Reader);
+  Memory.copy(Copy, Place, sizeOf(Reader.getType(), Reader), Reader);
+  return Copy;
+}
+
+void Origins::writeAt(const Origin &Place, Value &Stored, Instruction &Writer) {
+  if (Stored.getType()->isAggregateType())
+    Memory.copy(Place, of(&Stored), sizeOf(Stored.getType(), Writer), Writer);
+  else
+    Memory.write(Place, Stored, of(&Stored), Writer.getDataLayout());
+}
+
+/// The origin of the result of \p I.
+Origin Origins::transfer(Instruction &I) {
+  if (auto *Slot = dyn_cast<AllocaInst>(&I)) {
+    if (Into == Depth::LocalSlots && !staysLocal(*Slot))
+      return only(Origin::Other);
+    Origin Start = Memory.startOf(I);
+    // To carry bounds in it would make each frame of a recursion larger.
+    if (!Slot->isStaticAlloca() || isRecursive(*I.getFunction()))
+      Memory.escape(Start);
+    return Start;
+  }
+  if (isa<PHINode, SelectInst>(I)) {
+    Origin O;
+    for (Value *In : drop_begin(I.operand_values(), isa<SelectInst>(I)))
+      Memory.join(O, of(In));
+    return O;
+  }
+  if (auto *Load = dyn_cast<LoadInst>(&I))
+    return readAt(of(Load->getPointerOperand()), I);
+  if (auto *Part = dyn_cast<ExtractValueInst>(&I))
+    return readAt(memberOf(of(Part->getAggregateOperand()), *Part), I);
+  if (auto *Insert = dyn_cast<InsertValueInst>(&I);
+      Insert && isTracked(I.getType())) {
+    Origin Whole = Memory.startOf(I);
+    Memory.join(Whole, of(Insert->getAggregateOperand()));
+    writeAt(memberOf(Whole, *Insert), *Insert->getInsertedValueOperand(), I);
+    return Whole;
+  }
+  if (auto *Call = dyn_cast<CallBase>(&I); Call && !carrier(I)) {
+    visitCall(*Call);
+    if (Function *Callee = followedCallee(*Call))
+      return Results.lookup(Callee);
+  } else if (auto *Store = dyn_cast<StoreInst>(&I)) {
+    writeAt(of(Store->getPointerOperand()), *Store->getValueOperand(), I);
+  } else if (!isa<CmpInst, ReturnInst>(I)) {
+    for (Value *Operand : I.operand_values())
+      if (Operand != carrier(I))
+        Memory.escape(of(Operand));
+  }
+  return convert(I);
+}
+
+void Origins::visitCall(CallBase &Call) {
+  if (auto *Fill = dyn_cast<MemIntrinsic>(&Call)) {
+    auto *Length = dyn_cast<ConstantInt>(Fill->getLength());
+    auto *Copy = dyn_cast<MemTransferInst>(Fill);
+    return Memory.copy(of(Fill->getRawDest()),
+                       Copy ? of(Copy->getRawSource()) : only(Origin::Other),
+                       Length ? Objects::Length(Length->getLimitedValue())
+                              : std::nullopt,
+                       Call);
+  }
+  if (Call.isLifetimeStartOrEnd() || Call.isDroppable())
+    return;
+  Function *Callee = followedCallee(Call);
+  for (auto [N, Actual] : enumerate(Call.args()))
+    if (!Callee)
+      Memory.escape(of(Actual));
+    else if (Argument &Arg = *Callee->getArg(N); Arg.hasByValAttr())
+      Memory.copy(of(&Arg), of(Actual), sizeOf(Arg.getParamByValType(), Call),
+                  Call);
+    else
+      widen(Arg, of(Actual));
 }
 
 void Origins::widen(Value &V, Origin O) {
-  if (canHoldAddress(V.getType()) &&
-      Known[&V].add(fitTo(V.getType(), std::move(O))))
+  Type *Ty = V.getType();
+  Origin Fitted = fitTo(Ty, O);
+  auto *Arg = dyn_cast<Argument>(&V);
+  auto *Call = dyn_cast<CallBase>(&V);
+  Function *Across = Arg    ? Arg->getParent()
+                     : Call ? followedCallee(*Call)
+                            : nullptr;
+  // Each frame of a recursion can afford one word for an address, and none for
+  // the members of an aggregate.
+  bool Packed = Across && isRecursive(*Across);
+  if (Packed) {
+    Origin All = Known.lookup(&V);
+    All.add(Fitted);
+    Fitted.ThroughRecursion = !All.Variables.empty();
+    if (Fitted.ThroughRecursion && !All.isOneVariable() &&
+        All.Variables.back() >= MaxIdInRecursion)
+      Fitted.Flags |= Origin::Lost;
+  }
+  if (!isTracked(Ty) || !Fitted.Object || (Packed && Ty->isAggregateType()))
+    Memory.escape(O);
+  if (isTracked(Ty) && Memory.join(Known[&V], Fitted))
     for (User *U : V.users())
       Work.insert(cast<Instruction>(U));
 }
 
 void Origins::visit(Instruction &I) {
-  if (canHoldAddress(I.getType()))
-    widen(I, transfer(I));
-
-  if (auto *Store = dyn_cast<StoreInst>(&I)) {
-    if (AllocaInst *Slot = slotOf(Store->getPointerOperand())) {
-      Contents &Held = SlotContents[Slot];
-      Value *V = Store->getValueOperand();
-      if ((V->getType()->isPointerTy() ? Held.Pointers : Held.Integers)
-              .add(of(V)))
-        Work.insert_range(Held.Loads);
-    }
-  } else if (auto *Return = dyn_cast<ReturnInst>(&I)) {
+  widen(I, transfer(I));
+  if (auto *Return = dyn_cast<ReturnInst>(&I);
+      Return && Return->getReturnValue()) {
     Function *F = I.getFunction();
-    if (Value *V = Return->getReturnValue(); V && Results[F].add(of(V)))
+    Origin O = of(Return->getReturnValue());
+    if (O.Object && hasUnseenCallers(*F))
+      Memory.escape(O);
+    if (Memory.join(Results[F], O))
       for (User *U : F->users())
         if (auto *Call = dyn_cast<CallBase>(U))
           Work.insert(Call);
-  } else if (auto *Call = dyn_cast<CallBase>(&I)) {
-    if (Function *Callee = followedCallee(*Call))
-      for (Argument &Arg : Callee->args())
-        if (!Arg.hasByValAttr())
-          widen(Arg, of(Call->getArgOperand(Arg.getArgNo())));
   }
+  Memory.settle();
 }
 
 /// Whether \p I may put a shared address where this analysis cannot follow.
 bool Origins::letsAddressEscape(Instruction &I) const {
   auto IsShared = [&](const Value *V) {
-    Origin O = of(V);
-    return isAddressLike(O) || (O.Flags & Origin::Lost) ||
+    return (V->getType()->isAggregateType() ? Memory.holdsShared(of(V))
+                                            : of(V).mayBeShared()) ||
            (isa<ConstantAggregate>(V) && cast<Constant>(V)->needsRelocation());
   };
+  auto Leaks = [&](const Value *Stored, const Value *To) {
+    return IsShared(Stored) &&
+           (!Memory.isPrivate(of(To)) || !isTracked(Stored->getType()) ||
+            isa<ConstantAggregate>(Stored));
+  };
   if (auto *Store = dyn_cast<StoreInst>(&I))
-    return IsShared(Store->getValueOperand()) &&
-           (!slotOf(Store->getPointerOperand()) ||
-            !canHoldAddress(Store->getValueOperand()->getType()));
-  if (auto *Load = dyn_cast<LoadInst>(&I)) {
-    // The bits of a pointer, read back as something else.
-    AllocaInst *Slot = slotOf(Load->getPointerOperand());
-    if (!Slot || I.getType()->isPointerTy())
-      return false;
-    const Contents &Held = SlotContents.find(Slot)->second;
-    return isAddressLike(Held.Pointers) ||
-           (isAddressLike(Held.Integers) && !canHoldAddress(I.getType()));
-  }
+    return Leaks(Store->getValueOperand(), Store->getPointerOperand());
+  if (isa<InsertValueInst>(I))
+    return Leaks(I.getOperand(0), &I) || Leaks(I.getOperand(1), &I);
+  if (isa<LoadInst, ExtractValueInst>(I))
+    return Memory.reinterprets(I) ||
+           (I.getType()->isAggregateType() && Leaks(&I, &I));
+  auto CopiesOut = [&](const Value *From, const Value *To) {
+    return Memory.holdsShared(of(From)) && !Memory.isPrivate(of(To));
+  };
+  if (auto *Copy = dyn_cast<MemTransferInst>(&I))
+    return CopiesOut(Copy->getRawSource(), Copy->getRawDest());
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
     return any_of(drop_begin(I.operand_values()), IsShared);
   if (auto *Call = dyn_cast<CallBase>(&I)) {
-    if (followedCallee(*Call) || carrier(I))
+    if (Function *Followed = followedCallee(*Call))
+      return any_of(Followed->args(), [&](Argument &Arg) {
+        Value *Actual = Call->getArgOperand(Arg.getArgNo());
+        return Arg.hasByValAttr()
+                   ? CopiesOut(Actual, &Arg)
+                   : isa<ConstantAggregate>(Actual) && IsShared(Actual);
+      });
+    if (carrier(I))
       return false;
     // Another unit may hand out addresses of its own variables.
     Function *Callee = Call->getCalledFunction();
@@ -353,20 +485,34 @@ void Origins::findOpenFunctions(Module &M) {
   }
 }
 
-Origins::Origins(Module &M, const SharedVariables &Vars) : Vars(Vars) {
-  for (Function &F : M) {
-    if (F.isDeclaration())
-      continue;
-    bool Unseen = hasUnseenCallers(F);
-    for (Argument &Arg : F.args())
-      if (isKernel(F) || Arg.hasByValAttr())
-        widen(Arg, only(Origin::Other));
-      else if (Unseen)
-        widen(Arg, only(Origin::Lost | Origin::Other));
-    for (Instruction &I : F.getEntryBlock())
-      if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
-        findSlot(*Slot);
+void Origins::seedArguments(Function &F) {
+  bool Unseen = isKernel(F) || hasUnseenCallers(F);
+  for (Argument &Arg : F.args()) {
+    // A grid constant is the one copy that is not on the stack.
+    if (Arg.hasByValAttr() && Into == Depth::AllObjects &&
+        !Arg.hasAttribute("nvvm.grid_constant")) {
+      Origin Start = Memory.startOf(Arg);
+      widen(Arg, Start);
+      if (Unseen)
+        Memory.copy(Start, only(Origin::Other), std::nullopt,
+                    F.front().front());
+      if (isRecursive(F) || (Unseen && !isKernel(F)))
+        Memory.escape(Start);
+    } else if (isKernel(F) || Arg.hasByValAttr()) {
+      widen(Arg, only(Origin::Other));
+    } else if (Unseen) {
+      widen(Arg, only(Origin::Lost | Origin::Other));
+    }
   }
+}
+
+Origins::Origins(Module &M, const SharedVariables &Vars, Depth Into)
+    : Vars(Vars), Into(Into) {
+  if (Into == Depth::AllObjects)
+    Recursive = recursiveFunctions(M);
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      seedArguments(F);
 
   // Arithmetic is not monotone (one address plus a number is an address, but
   // not if the number turns out to be an address too), so operands go first.

@@ -25,7 +25,7 @@ void smemguard::recordPlaces(Module &M) {
     TupleWriter Out(M.getContext());
     for (const SharedVariable *Var : Calls.from(*Kernel).Variables)
       if (Var->Placed) {
-        Place P = Place::of(*Var);
+        Place P = Place::of(asDeclaredIn(*Kernel, *Var));
         Out << P.Name << P.Type << P.Loc << P.Offset << P.Size << P.Alignment;
       }
     if (MDNode *Node = Out.node(); Node->getNumOperands())

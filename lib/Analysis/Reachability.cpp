@@ -1,14 +1,23 @@
 //===- Reachability.cpp - Which kernel reaches what -----------------------===//
 
 #include "smemguard/Analysis/Reachability.h"
+#include "smemguard/Analysis/Accesses.h"
 #include "smemguard/Support/SourceLoc.h"
 #include "smemguard/Support/Target.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace smemguard;
+
+bool smemguard::usesWarpgroups(const Reach &R) {
+  return any_of(R.Functions, [](const Function *F) {
+    return any_of(instructions(F), isWarpgroupMultiply);
+  });
+}
 
 Reachability::Reachability(Module &M, const SharedVariables &Vars) {
   for (Function &F : M) {
@@ -89,4 +98,14 @@ Reach Reachability::from(Function &F) const {
   sort(R.Variables, [](auto *A, auto *B) { return A->Id < B->Id; });
   R.Variables.erase(unique(R.Variables), R.Variables.end());
   return R;
+}
+
+DenseSet<const Function *> smemguard::recursiveFunctions(Module &M) {
+  DenseSet<const Function *> Found;
+  CallGraph Graph(M);
+  for (auto Cycle = scc_begin(&Graph); !Cycle.isAtEnd(); ++Cycle)
+    if (Cycle.hasCycle())
+      for (const CallGraphNode *Node : *Cycle)
+        Found.insert(Node->getFunction());
+  return Found;
 }

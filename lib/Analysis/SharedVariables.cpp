@@ -14,6 +14,7 @@ using namespace llvm;
 using namespace smemguard;
 
 static constexpr StringLiteral DeclarationKind = "smemguard.decl";
+static constexpr StringLiteral OwnDeclarationKind = "smemguard.own_decl";
 static constexpr StringLiteral PlaceKind = "smemguard.place";
 static constexpr StringLiteral SizedKind = "smemguard.sized";
 
@@ -50,6 +51,33 @@ void smemguard::setDeclaration(GlobalVariable &GV, const Declaration &Decl) {
   TupleWriter Out(GV.getContext());
   write(Out, Decl);
   GV.setMetadata(DeclarationKind, Out.node());
+}
+
+/// All unsized externs are the same memory, whatever their names.
+static StringRef identityOf(const SharedVariable &Var) {
+  return Var.K == SharedVariable::Dynamic ? "" : StringRef(Var.Decl.Name);
+}
+
+void smemguard::addOwnDeclaration(Function &Kernel, const SharedVariable &Var,
+                                  const Declaration &Own) {
+  TupleWriter Out(Kernel.getContext());
+  write(Out << identityOf(Var), Own);
+  Kernel.setMetadata(
+      OwnDeclarationKind,
+      MDNode::concatenate(Kernel.getMetadata(OwnDeclarationKind),
+                          MDNode::get(Kernel.getContext(), Out.node())));
+}
+
+SharedVariable smemguard::asDeclaredIn(const Function &Kernel,
+                                       SharedVariable Var) {
+  const MDNode *List = Kernel.getMetadata(OwnDeclarationKind);
+  if (List && Var.K != SharedVariable::Static)
+    for (const MDOperand &Entry : List->operands())
+      if (TupleReader In(*cast<MDNode>(Entry)); In.text() == identityOf(Var)) {
+        Var.Decl = read(In);
+        break;
+      }
+  return Var;
 }
 
 void smemguard::markPlace(Instruction &GEP, const SharedVariable &Var) {

@@ -1,5 +1,6 @@
 //===- Action.cpp - The companion's place in a Clang run ------------------===//
 
+#include "Architecture.h"
 #include "Frontend.h"
 #include "smemguard/Support/Options.h"
 #include "clang/AST/ASTConsumer.h"
@@ -93,7 +94,10 @@ private:
 class FactCollector : public ASTConsumer {
 public:
   explicit FactCollector(CompilerInstance &CI)
-      : CI(CI), Tracker(new UserFileTracker(CI.getSourceManager())) {
+      : CI(CI), Tracker(new UserFileTracker(CI.getSourceManager())),
+        Architecture(new ArchitectureTracker(CI.getSourceManager())) {
+    CI.getPreprocessor().addPPCallbacks(
+        std::unique_ptr<PPCallbacks>(Architecture));
     CI.getPreprocessor().addPPCallbacks(std::unique_ptr<PPCallbacks>(Tracker));
     // The host side has use for lines only in run-time reports.
     Tracked = (CI.getLangOpts().CUDAIsDevice || Opts.checksBounds()) &&
@@ -125,7 +129,7 @@ public:
     SourceDecls Decls = findDecls(Ctx);
     collectDeclarations(*Mangler, Decls, !Keeps, F);
     if (CI.getLangOpts().CUDAIsDevice)
-      collectLaunches(*Mangler, Decls, F);
+      collectLaunches(*Mangler, Decls, *Architecture, F);
     CI.getASTConsumer().HandleTopLevelDecl(
         DeclGroupRef(makeCarrier(Ctx, encodeFacts(std::move(F)))));
   }
@@ -133,7 +137,9 @@ public:
 private:
   CompilerInstance &CI;
   Options Opts = Options::fromCommandLine();
-  UserFileTracker *Tracker; ///< The preprocessor owns it.
+  /// The preprocessor owns these.
+  UserFileTracker *Tracker;
+  ArchitectureTracker *Architecture;
   bool Tracked;
 };
 

@@ -3,6 +3,7 @@
 #include "Constants.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace smemguard;
@@ -44,7 +45,8 @@ const Expr *ConstantFolder::definition(const Expr &E) {
     return nullptr;
   --Lookups;
   const auto *Owner = dyn_cast<FunctionDecl>(Var->getDeclContext());
-  if (!Var->getType().isConstQualified()) {
+  if (!Var->getType().isConstQualified() &&
+      !(Fresh && llvm::is_contained(Fresh->decls(), Var))) {
     // A constructor's initialisers are outside its body.
     if (!Owner || !Owner->getBody() || !Var->hasLocalStorage() ||
         (isa<ParmVarDecl>(Var) && isa<CXXConstructorDecl>(Owner)))
@@ -155,7 +157,10 @@ std::array<Fixed, 3> ConstantFolder::sizes(const Expr &Written) {
   return {};
 }
 
-Fixed ConstantFolder::number(const Expr &E) {
+Fixed ConstantFolder::number(const Expr &E, const ForStmt *Entered) {
+  llvm::SaveAndRestore First(
+      Fresh,
+      dyn_cast_or_null<DeclStmt>(Entered ? Entered->getInit() : nullptr));
   Lookups = MaxLookups;
   return toFixed(integer(E));
 }

@@ -17,8 +17,9 @@ public:
   /// Takes parameters to be the arguments of \p Call, or unknown if it is null.
   void bind(const clang::CallExpr *Call) { Bound = Call; }
 
-  /// Sign-extended, if the type is signed.
-  Fixed number(const clang::Expr &E);
+  /// Sign-extended, if the type is signed. The variables that \p Entered
+  /// declares have their first values.
+  Fixed number(const clang::Expr &E, const clang::ForStmt *Entered = nullptr);
   std::array<Fixed, 3> dim3(const clang::Expr &E);
   /// The function that \p E names or holds the address of.
   const clang::FunctionDecl *function(const clang::Expr &E);
@@ -32,6 +33,7 @@ private:
 
   const clang::ASTContext &Ctx;
   const clang::CallExpr *Bound = nullptr;
+  const clang::DeclStmt *Fresh = nullptr;
   /// Left for the expression in hand; variables may be defined in a cycle, or
   /// each by two uses of the last.
   unsigned Lookups = 0;

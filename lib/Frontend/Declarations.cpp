@@ -11,11 +11,8 @@ using namespace smemguard;
 
 /// Whether code may have been left out of \p Body for a constant's sake.
 static bool hasFixedBranch(const ASTContext &Ctx, const Stmt *Body) {
-  SmallVector<const Stmt *> Work{Body};
-  while (!Work.empty()) {
-    const Stmt *S = Work.pop_back_val();
-    if (!S)
-      continue;
+  return anyPart(Body, [&](const Stmt &Part) {
+    const Stmt *S = &Part;
     const Expr *Test = nullptr;
     if (const auto *If = dyn_cast<IfStmt>(S))
       Test = If->getCond();
@@ -26,11 +23,8 @@ static bool hasFixedBranch(const ASTContext &Ctx, const Stmt *Body) {
     else if (const auto *Op = dyn_cast<BinaryOperator>(S);
              Op && Op->isLogicalOp())
       Test = Op->getLHS();
-    if (Test && !Test->isValueDependent() && Test->isEvaluatable(Ctx))
-      return true;
-    llvm::append_range(Work, S->children());
-  }
-  return false;
+    return Test && !Test->isValueDependent() && Test->isEvaluatable(Ctx);
+  });
 }
 
 static VariableFact describe(const VarDecl &Var, std::string Symbol) {
@@ -42,6 +36,7 @@ static VariableFact describe(const VarDecl &Var, std::string Symbol) {
       Fact.Alignment =
           std::max<uint64_t>(Fact.Alignment, Aligned->getAlignment(Ctx) / 8);
   Fact.MayBeUnused = Var.hasAttr<UnusedAttr>() || Var.hasAttr<UsedAttr>();
+  Fact.AtFileScope = !Var.isLocalVarDecl();
   Fact.Loc = locate(Ctx.getSourceManager(), Var.getLocation());
   return Fact;
 }

@@ -15,10 +15,13 @@ class MangleContext;
 class NamedDecl;
 class QualType;
 class Sema;
+class Stmt;
 class VarDecl;
 } // namespace clang
 
 namespace smemguard {
+
+class ArchitectureTracker;
 
 /// The place that debug locations would give for \p Loc.
 SourceLoc locate(const clang::SourceManager &SM, clang::SourceLocation Loc);
@@ -46,6 +49,10 @@ struct SourceDecls {
 };
 SourceDecls findDecls(const clang::ASTContext &Ctx);
 
+/// Whether \p Test holds of \p Root or of any statement or expression under it.
+bool anyPart(const clang::Stmt *Root,
+             llvm::function_ref<bool(const clang::Stmt &)> Test);
+
 /// Fills in what \p Fact says of its \p Type.
 void describeType(const clang::ASTContext &Ctx, clang::QualType Type,
                   VariableFact &Fact);
@@ -56,7 +63,7 @@ void collectDeclarations(clang::MangleContext &Mangler,
                          const SourceDecls &Decls, bool MovesExterns, Facts &F);
 /// Adds the launches in the user's files to \p F.
 void collectLaunches(clang::MangleContext &Mangler, const SourceDecls &Decls,
-                     Facts &F);
+                     ArchitectureTracker &Architecture, Facts &F);
 
 } // namespace smemguard
 

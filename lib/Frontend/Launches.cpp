@@ -5,8 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Constants.h"
+#include "Architecture.h"
 #include "Frontend.h"
+#include "HostFlow.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
@@ -22,179 +23,98 @@ using namespace smemguard;
 static constexpr uint64_t OptInAttribute = 8;
 /// A function that is called from more places is taken as it stands.
 static constexpr size_t MaxCallers = 16;
-/// A call under more conditions is left alone.
-static constexpr size_t MaxConditions = 64;
+/// How many callers up it is asked whether a function runs.
+static constexpr unsigned MaxDepth = 3;
 
 namespace {
 
-/// Something that must be so for a statement to run: that Test is true, or is
-/// not, or that it equals Label. A null Test is never known.
-struct Condition {
-  const Expr *Test;
-  bool Holds = true;
-  const Expr *Label = nullptr;
-};
-
-struct Site {
-  const CallExpr *Call;
-  const FunctionDecl *In;
-  std::vector<Condition> Conditions;
-};
-
-enum class Reached { Never, Perhaps, Always };
-
 class LaunchFinder {
 public:
-  explicit LaunchFinder(MangleContext &Mangler)
-      : Mangler(Mangler), Ctx(Mangler.getASTContext()), Folder(Ctx) {}
+  LaunchFinder(MangleContext &Mangler, ArchitectureTracker &Architecture)
+      : Mangler(Mangler), Ctx(Mangler.getASTContext()),
+        Architecture(Architecture), Folder(Ctx), Flow(Ctx, Folder) {}
 
   void scan(const SourceDecls &Decls);
   void describeAll(std::vector<LaunchFact> &Out);
-  void listCooperative(std::vector<std::string> &Symbols);
 
 private:
-  void scan(const Stmt *S);
-  void scanUnder(Condition C, const Stmt *S);
-  void scanBlock(const CompoundStmt &Block, const Expr *Switched);
-  void scanCall(const CallExpr &Call);
-  void noteMention(const NamedDecl *D);
-  Reached isReached(const Site &S);
-  void describe(const Site &S, const CallExpr *Caller, bool Conditional,
+  void scan(const Stmt *Root);
+  bool scanCall(const CallExpr &Call);
+  ArrayRef<HostCall> callersOf(const FunctionDecl *F) const;
+  Reached isRun(const HostCall &Site, unsigned Depth = 0);
+  Fixed mostOptedIn(const FunctionDecl &Kernel, const HostCall &Launch);
+  bool mayBeBounded(const Expr &Grid, const HostCall &Launch);
+  void describe(const HostCall &Launch, const CallExpr *Caller, Reached How,
                 std::vector<LaunchFact> &Out);
 
   MangleContext &Mangler;
-  const ASTContext &Ctx;
+  ASTContext &Ctx;
+  ArchitectureTracker &Architecture;
   ConstantFolder Folder;
+  HostFlow Flow;
 
   const FunctionDecl *Current = nullptr;
-  std::vector<Condition> Conditions;
-  std::vector<Site> Launches;
-  llvm::DenseMap<const Decl *, std::vector<Site>> Callers;
-  llvm::DenseMap<const Decl *, Fixed> OptIns;
-  /// The kernels whose addresses are taken.
-  llvm::SetVector<const FunctionDecl *> Mentioned;
-  bool Cooperates = false;
+  std::vector<HostCall> Launches;
+  /// By the function that is called, and by the kernel that is opted in for.
+  llvm::DenseMap<const Decl *, std::vector<HostCall>> Callers, OptIns;
+  /// The functions whose addresses are taken.
+  llvm::DenseSet<const Decl *> Mentioned;
+  llvm::DenseMap<const CallExpr *, Reached> Runs;
 };
 
 } // namespace
 
-static bool leavesBlock(const Stmt *S) {
-  if (const auto *Block = dyn_cast_or_null<CompoundStmt>(S))
-    return !Block->body_empty() && leavesBlock(Block->body_back());
-  if (const auto *E = dyn_cast_or_null<Expr>(S))
-    S = E->IgnoreImplicit();
-  if (const auto *Call = dyn_cast_or_null<CallExpr>(S))
-    return Call->getDirectCallee() && Call->getDirectCallee()->isNoReturn();
-  return isa_and_nonnull<ReturnStmt, BreakStmt, ContinueStmt, GotoStmt,
-                         CXXThrowExpr>(S);
-}
-
-/// Whether \p D is one of CUDA's calls or attributes for a cooperative launch.
-static bool asksForCooperation(const NamedDecl &D) {
-  StringRef Name = D.getIdentifier() ? D.getName() : "";
-  return Name.contains("LaunchCooperative") ||
-         Name.ends_with("AttributeCooperative") ||
-         Name.ends_with("ATTRIBUTE_COOPERATIVE");
-}
-
-void LaunchFinder::noteMention(const NamedDecl *D) {
-  Cooperates |= asksForCooperation(*D);
-  if (!D->hasAttr<CUDAGlobalAttr>())
-    return;
-  // Whoever has a kernel's address may opt in for it.
-  OptIns[D->getCanonicalDecl()] = std::nullopt;
-  Mentioned.insert(cast<FunctionDecl>(D)->getCanonicalDecl());
-}
-
-void LaunchFinder::scanUnder(Condition C, const Stmt *S) {
-  Conditions.push_back(C);
-  scan(S);
-  Conditions.pop_back();
-}
-
-void LaunchFinder::scanBlock(const CompoundStmt &Block, const Expr *Switched) {
-  size_t Outer = Conditions.size();
-  for (const Stmt *S : Block.body()) {
-    if (const auto *Label = dyn_cast<SwitchCase>(S); Label && Switched) {
-      const auto *Case = dyn_cast<CaseStmt>(Label);
-      Conditions.resize(Outer);
-      Conditions.push_back(
-          {Switched, Case != nullptr, Case ? Case->getLHS() : Switched});
-    }
-    scan(S);
-    if (const auto *If = dyn_cast<IfStmt>(S)) {
-      if (leavesBlock(If->getThen()))
-        Conditions.push_back({If->getCond(), false});
-      else if (leavesBlock(If->getElse()))
-        Conditions.push_back({If->getCond(), true});
-    }
-  }
-  Conditions.resize(Outer);
-}
-
-void LaunchFinder::scanCall(const CallExpr &Call) {
+/// The function that \p Call is sure to run.
+static const FunctionDecl *certainCallee(const CallExpr &Call) {
   const FunctionDecl *Callee = Call.getDirectCallee();
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+  return isa<CXXOperatorCallExpr>(Call) || (Method && Method->isVirtual())
+             ? nullptr
+             : Callee;
+}
+
+/// Returns whether the arguments of \p Call may give a function away.
+bool LaunchFinder::scanCall(const CallExpr &Call) {
+  const FunctionDecl *Callee = certainCallee(Call);
   StringRef Name = Callee && Callee->getIdentifier() ? Callee->getName() : "";
-  Cooperates |= Callee && asksForCooperation(*Callee);
-  const FunctionDecl *Kernel = nullptr;
   if (Name == "cudaFuncSetAttribute" && Call.getNumArgs() == 3)
-    Kernel = Folder.function(*Call.getArg(0));
-  if (Kernel) {
-    if (Folder.number(*Call.getArg(1)).value_or(OptInAttribute) !=
-        OptInAttribute)
-      return;
-    Fixed &Most = OptIns.try_emplace(Kernel, 0).first->second;
-    Fixed Bytes = Folder.number(*Call.getArg(2));
-    Most = Most && Bytes ? std::max(Most, Bytes) : std::nullopt;
-    return;
-  }
+    if (const FunctionDecl *Kernel = Folder.function(*Call.getArg(0))) {
+      if (Folder.number(*Call.getArg(1)).value_or(OptInAttribute) ==
+          OptInAttribute)
+        OptIns[Kernel].push_back({&Call, Current});
+      return false;
+    }
   if (Name.starts_with("cudaOccupancy") || Name == "cudaFuncSetCacheConfig" ||
       Name == "cudaFuncGetAttributes")
-    return;
-
-  if (Conditions.size() <= MaxConditions) {
-    if (isa<CUDAKernelCallExpr>(Call))
-      Launches.push_back({&Call, Current, Conditions});
-    else if (Callee && Callee->hasBody() && !isa<CXXOperatorCallExpr>(Call) &&
-             !Callee->hasAttr<CUDADeviceAttr>())
-      Callers[Callee->getCanonicalDecl()].push_back(
-          {&Call, Current, Conditions});
-  }
-  if (!isa_and_nonnull<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts()))
-    scan(Call.getCallee());
-  for (const Expr *Argument : Call.arguments())
-    scan(Argument);
+    return false;
+  if (isa<CUDAKernelCallExpr>(Call))
+    Launches.push_back({&Call, Current});
+  else if (Callee && Callee->hasBody() && !Callee->hasAttr<CUDADeviceAttr>())
+    Callers[Callee->getCanonicalDecl()].push_back({&Call, Current});
+  return true;
 }
 
-void LaunchFinder::scan(const Stmt *S) {
-  // A long sum or chain of << is as deep as it is long, on the left.
-  while (const auto *Op = dyn_cast_or_null<BinaryOperator>(S)) {
-    scan(Op->getRHS());
-    S = Op->getLHS();
+void LaunchFinder::scan(const Stmt *Root) {
+  SmallVector<const Stmt *> Work{Root};
+  while (!Work.empty()) {
+    const Stmt *S = Work.pop_back_val();
+    const auto *Call = dyn_cast_or_null<CallExpr>(S);
+    if (!S || (Call && !scanCall(*Call)))
+      continue;
+    if (const auto *Ref = dyn_cast<DeclRefExpr>(S);
+        Ref && isa<FunctionDecl>(Ref->getDecl()))
+      Mentioned.insert(Ref->getDecl()->getCanonicalDecl());
+    // A lambda's body is a function too, and a call does not give its own away.
+    const Stmt *Skipped = nullptr;
+    if (const auto *Lambda = dyn_cast<LambdaExpr>(S))
+      Skipped = Lambda->getBody();
+    else if (Call && isa<DeclRefExpr>(Call->getCallee()->IgnoreParenImpCasts()))
+      Skipped = Call->getCallee();
+    size_t First = Work.size();
+    llvm::copy_if(S->children(), std::back_inserter(Work),
+                  [&](const Stmt *Child) { return Child != Skipped; });
+    std::reverse(Work.begin() + First, Work.end());
   }
-  if (!S)
-    return;
-  if (const auto *Ref = dyn_cast<DeclRefExpr>(S))
-    return noteMention(Ref->getDecl());
-  if (const auto *Call = dyn_cast<CallExpr>(S))
-    return scanCall(*Call);
-  if (const auto *Block = dyn_cast<CompoundStmt>(S))
-    return scanBlock(*Block, nullptr);
-  if (const auto *Choice = dyn_cast<ConditionalOperator>(S)) {
-    scan(Choice->getCond());
-    scanUnder({Choice->getCond(), true}, Choice->getTrueExpr());
-    return scanUnder({Choice->getCond(), false}, Choice->getFalseExpr());
-  }
-  const auto *If = dyn_cast<IfStmt>(S);
-  const auto *Switch = dyn_cast<SwitchStmt>(S);
-  const auto *Lambda = dyn_cast<LambdaExpr>(S);
-  for (const Stmt *Child : S->children())
-    if (If && (Child == If->getThen() || Child == If->getElse()))
-      scanUnder({If->getCond(), Child == If->getThen()}, Child);
-    else if (Switch && isa_and_nonnull<CompoundStmt>(Child))
-      scanBlock(*cast<CompoundStmt>(Child), Switch->getCond());
-    else if (!Lambda || Child != Lambda->getBody()) // That is a function too.
-      scan(Child);
 }
 
 void LaunchFinder::scan(const SourceDecls &Decls) {
@@ -204,7 +124,7 @@ void LaunchFinder::scan(const SourceDecls &Decls) {
       if (const auto *Arguments = Function->getTemplateSpecializationArgs())
         for (const TemplateArgument &Argument : Arguments->asArray())
           if (Argument.getKind() == TemplateArgument::Declaration)
-            noteMention(Argument.getAsDecl());
+            Mentioned.insert(Argument.getAsDecl()->getCanonicalDecl());
       continue;
     }
     if (Function->hasAttr<CUDAGlobalAttr>() ||
@@ -223,17 +143,104 @@ void LaunchFinder::scan(const SourceDecls &Decls) {
       scan(Var->getInit());
 }
 
-Reached LaunchFinder::isReached(const Site &S) {
-  Reached Result = Reached::Always;
-  for (const Condition &C : S.Conditions) {
-    Fixed Value = C.Test ? Folder.number(*C.Test) : std::nullopt;
-    if (!Value)
-      Result = Reached::Perhaps;
-    else if ((C.Label ? Value == Folder.number(*C.Label) : *Value != 0) !=
-             C.Holds)
-      return Reached::Never;
+/// Empty if there are too many.
+ArrayRef<HostCall> LaunchFinder::callersOf(const FunctionDecl *F) const {
+  auto It = F ? Callers.find(F->getCanonicalDecl()) : Callers.end();
+  if (It == Callers.end() || It->second.size() > MaxCallers)
+    return {};
+  return It->second;
+}
+
+/// Whether the program gets to \p Site. A function that nothing here calls is
+/// taken to be run from elsewhere.
+Reached LaunchFinder::isRun(const HostCall &Site, unsigned Depth) {
+  if (auto [It, New] = Runs.try_emplace(Site.Call, Reached::Perhaps); !New)
+    return It->second;
+  ArrayRef<HostCall> Calls =
+      Depth < MaxDepth ? callersOf(Site.In) : ArrayRef<HostCall>();
+  Reached Result = Reached::Never;
+  for (const HostCall &Call : Calls) {
+    Reached Outer = isRun(Call, Depth + 1);
+    Folder.bind(Call.Call);
+    Result = std::max(Result, std::min(Outer, Flow.reaches(Site)));
   }
-  return Result;
+  Folder.bind(nullptr);
+  if (Calls.empty())
+    Result = Flow.reaches(Site);
+  else if (Mentioned.contains(Site.In->getCanonicalDecl()) ||
+           Ctx.GetGVALinkageForFunction(Site.In) == GVA_StrongExternal)
+    Result = std::max(Result, std::min(Flow.reaches(Site), Reached::Perhaps));
+  return Runs[Site.Call] = Result;
+}
+
+Fixed LaunchFinder::mostOptedIn(const FunctionDecl &Kernel,
+                                const HostCall &Launch) {
+  // A library may opt in for its own kernels, and so may whoever has an
+  // address.
+  if (Ctx.getSourceManager().isInSystemHeader(Kernel.getLocation()) ||
+      Mentioned.contains(&Kernel))
+    return std::nullopt;
+  Fixed Most = 0;
+  for (const HostCall &OptIn : OptIns.lookup(&Kernel)) {
+    bool Runs = isRun(OptIn) != Reached::Never;
+    Folder.bind(nullptr);
+    if (OptIn.In == Launch.In)
+      Runs &= Flow.reaches(OptIn, /*Unless=*/Launch.Call) != Reached::Never;
+    // The host's compile may see a condition otherwise than this one does.
+    if (!Runs && llvm::none_of(Flow.conditionsOf(OptIn), [&](const Expr *Test) {
+          return Architecture.affects(*Test);
+        }))
+      continue;
+    Fixed Bytes = Folder.number(*OptIn.Call->getArg(2));
+    Most = Most && Bytes ? std::max(Most, Bytes) : std::nullopt;
+  }
+  return Most;
+}
+
+/// Whether \p Grid is clamped, or a condition on the way to \p Launch tests a
+/// value that it is made of.
+bool LaunchFinder::mayBeBounded(const Expr &Grid, const HostCall &Launch) {
+  llvm::SetVector<const Stmt *> Parts;
+  llvm::DenseSet<const Decl *> Inputs;
+  SmallVector<const Expr *> Tests = Flow.conditionsOf(Launch);
+  Parts.insert(&Grid);
+  auto Clamps = [&](const Stmt &S) {
+    if (const auto *Member = dyn_cast<MemberExpr>(&S))
+      Inputs.insert(Member->getMemberDecl());
+    const auto *Ref = dyn_cast<DeclRefExpr>(&S);
+    const auto *Var = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+    if (Var && !Var->isUsableInConstantExpressions(Ctx) &&
+        Inputs.insert(Var).second) {
+      const auto *Parameter = dyn_cast<ParmVarDecl>(Var);
+      if (!Parameter)
+        Parts.insert(Var->getInit());
+      else
+        for (const HostCall &Call :
+             callersOf(dyn_cast<FunctionDecl>(Var->getDeclContext())))
+          if (unsigned N = Parameter->getFunctionScopeIndex();
+              N < Call.Call->getNumArgs()) {
+            Parts.insert(Call.Call->getArg(N));
+            llvm::append_range(Tests, Flow.conditionsOf(Call));
+          }
+    }
+    const auto *Op = dyn_cast<BinaryOperator>(&S);
+    return isa<AbstractConditionalOperator>(S) ||
+           (Op && llvm::is_contained({BO_Rem, BO_And}, Op->getOpcode())) ||
+           (Ref && llvm::is_contained({"min", "clamp"},
+                                      Ref->getDecl()->getNameAsString()));
+  };
+  for (unsigned N = 0; N != Parts.size(); ++N)
+    if (anyPart(Parts[N], Clamps))
+      return true;
+  return llvm::any_of(Tests, [&](const Expr *Test) {
+    return anyPart(Test, [&](const Stmt &S) {
+      const auto *Member = dyn_cast<MemberExpr>(&S);
+      const auto *Ref = dyn_cast<DeclRefExpr>(&S);
+      return Inputs.contains(Member ? Member->getMemberDecl()
+                             : Ref  ? Ref->getDecl()
+                                    : nullptr);
+    });
+  });
 }
 
 /// The third argument, ready to be multiplied.
@@ -255,13 +262,26 @@ static Edit bytesArgument(const ASTContext &Ctx, const CallExpr &Config) {
   return makeEdit(Ctx, Range, Text);
 }
 
-void LaunchFinder::describe(const Site &S, const CallExpr *Caller,
-                            bool Conditional, std::vector<LaunchFact> &Out) {
+void LaunchFinder::describe(const HostCall &S, const CallExpr *Caller,
+                            Reached How, std::vector<LaunchFact> &Out) {
   const SourceManager &SM = Ctx.getSourceManager();
   const CallExpr &Config = *cast<CUDAKernelCallExpr>(S.Call)->getConfig();
+  Folder.bind(Caller);
   const FunctionDecl *Kernel = Folder.function(*S.Call->getCallee());
-  if (!Kernel || Config.getNumArgs() < 3)
+  if (!Kernel || Config.getNumArgs() < 3 || How == Reached::Never)
     return;
+  // The host may choose this launch only for a card that has another kernel.
+  if (How == Reached::Perhaps && Architecture.affects(*Kernel))
+    return;
+  // Its values and conditions are the host's, which this compile does not see.
+  SmallVector<const Expr *> Inputs = Flow.conditionsOf(S);
+  for (const CallExpr *Call : {&Config, S.Call, Caller})
+    if (Call)
+      llvm::append_range(Inputs, Call->arguments());
+  if (llvm::any_of(Inputs,
+                   [&](const Expr *E) { return Architecture.affects(*E); }))
+    return;
+
   LaunchFact Launch{symbolOf(Mangler, *Kernel),
                     locate(SM, S.Call->getBeginLoc()),
                     Caller ? locate(SM, Caller->getBeginLoc()) : SourceLoc(),
@@ -270,50 +290,39 @@ void LaunchFinder::describe(const Site &S, const CallExpr *Caller,
                     Folder.number(*Config.getArg(2))};
   for (const Expr *Argument : S.Call->arguments())
     Launch.Arguments.push_back(Folder.number(*Argument));
-  // A library may opt in for its own kernels, in code that we do not read.
-  if (!SM.isInSystemHeader(Kernel->getLocation()))
-    Launch.OptIn = OptIns.lookup_or(Kernel, Fixed(0));
-  Launch.Conditional = Conditional;
+  Launch.OptIn = mostOptedIn(*Kernel, S);
+  Launch.Conditional = How == Reached::Perhaps;
   Launch.BytesArgument = bytesArgument(Ctx, Config);
+  Launch.GridMayBeBounded = llvm::is_contained(Launch.Grid, std::nullopt) &&
+                            mayBeBounded(*Config.getArg(0), S);
   Out.push_back(std::move(Launch));
 }
 
 void LaunchFinder::describeAll(std::vector<LaunchFact> &Out) {
-  for (const Site &Launch : Launches) {
-    ArrayRef<Site> Calls;
+  for (const HostCall &Launch : Launches) {
+    ArrayRef<HostCall> Calls;
     if (Launch.In && Launch.In->getNumParams())
-      if (auto It = Callers.find(Launch.In->getCanonicalDecl());
-          It != Callers.end() && It->second.size() <= MaxCallers)
-        Calls = It->second;
+      Calls = callersOf(Launch.In);
     bool EveryCall = !Calls.empty();
-    for (const Site &Call : Calls) {
-      Folder.bind(nullptr);
-      Reached CallReached = isReached(Call);
+    for (const HostCall &Call : Calls) {
+      Reached Outer = isRun(Call);
       Folder.bind(Call.Call);
       // A condition that we cannot read may well test the arguments.
-      Reached LaunchReached = isReached(Launch);
-      if (LaunchReached == Reached::Perhaps || Call.In == Launch.In)
+      Reached Inner = Flow.reaches(Launch);
+      if (Inner == Reached::Perhaps || Call.In == Launch.In)
         EveryCall = false;
-      else if (LaunchReached == Reached::Always &&
-               CallReached != Reached::Never)
-        describe(Launch, Call.Call, CallReached == Reached::Perhaps, Out);
+      else
+        describe(Launch, Call.Call, std::min(Inner, Outer), Out);
     }
-    Folder.bind(nullptr);
-    if (Reached R = isReached(Launch); R != Reached::Never && !EveryCall)
-      describe(Launch, nullptr, R == Reached::Perhaps, Out);
+    if (!EveryCall)
+      describe(Launch, nullptr, isRun(Launch), Out);
   }
 }
 
-void LaunchFinder::listCooperative(std::vector<std::string> &Symbols) {
-  if (Cooperates)
-    for (const FunctionDecl *Kernel : Mentioned)
-      Symbols.push_back(symbolOf(Mangler, *Kernel));
-}
-
 void smemguard::collectLaunches(MangleContext &Mangler,
-                                const SourceDecls &Decls, Facts &F) {
-  LaunchFinder Finder(Mangler);
+                                const SourceDecls &Decls,
+                                ArchitectureTracker &Architecture, Facts &F) {
+  LaunchFinder Finder(Mangler, Architecture);
   Finder.scan(Decls);
   Finder.describeAll(F.Launches);
-  Finder.listCooperative(F.Cooperative);
 }

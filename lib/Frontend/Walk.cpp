@@ -4,6 +4,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
+#include "clang/AST/Stmt.h"
 
 using namespace clang;
 using namespace smemguard;
@@ -60,4 +61,17 @@ SourceDecls smemguard::findDecls(const ASTContext &Ctx) {
   Walker W;
   W.visit(Ctx.getTranslationUnitDecl());
   return std::move(W.Found);
+}
+
+bool smemguard::anyPart(const Stmt *Root,
+                        llvm::function_ref<bool(const Stmt &)> Test) {
+  // A long sum or chain of << is as deep as it is long.
+  SmallVector<const Stmt *> Work{Root};
+  while (!Work.empty())
+    if (const Stmt *S = Work.pop_back_val()) {
+      if (Test(*S))
+        return true;
+      llvm::append_range(Work, S->children());
+    }
+  return false;
 }

@@ -8,13 +8,24 @@
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include <dlfcn.h>
 
 using namespace llvm;
 using namespace smemguard;
 
-static bool parsePass(StringRef Text, ModulePassManager &PM,
-                      ArrayRef<PassBuilder::PipelineElement>) {
+/// Set while the pipeline without our passes is being built.
+static thread_local bool BuildingStock = false;
+
+static StockPipeline stockPipeline(PassBuilder &PB,
+                                   std::optional<OptimizationLevel> Level) {
+  SaveAndRestore Building(BuildingStock, true);
+  return {
+      PB.buildPerModuleDefaultPipeline(Level.value_or(OptimizationLevel::O3)),
+      Level ? std::optional(Level->getSpeedupLevel()) : std::nullopt};
+}
+
+static bool parsePass(PassBuilder &PB, StringRef Text, ModulePassManager &PM) {
   if (Text == "print<smemguard>") {
     PM.addPass(ReportPrinterPass(errs()));
     return true;
@@ -30,24 +41,29 @@ static bool parsePass(StringRef Text, ModulePassManager &PM,
   Expected<Options> Opts = Options::parse(Parameters);
   if (!Opts)
     reportFatalUsageError(Opts.takeError());
-  PM.addPass(SmemGuardPass(*S, std::move(*Opts)));
+  PM.addPass(
+      SmemGuardPass(*S, std::move(*Opts), stockPipeline(PB, std::nullopt)));
   return true;
 }
 
 static void registerPasses(PassBuilder &PB) {
-  PB.registerPipelineParsingCallback(parsePass);
-  PB.registerPipelineStartEPCallback(
-      [](ModulePassManager &PM, OptimizationLevel) {
-        PM.addPass(SmemGuardPass(Stage::Early, Options::fromCommandLine()));
+  PB.registerPipelineParsingCallback(
+      [&PB](StringRef Text, ModulePassManager &PM, auto) {
+        return parsePass(PB, Text, PM);
       });
-  PB.registerOptimizerEarlyEPCallback(
-      [](ModulePassManager &PM, OptimizationLevel, ThinOrFullLTOPhase) {
-        PM.addPass(SmemGuardPass(Stage::Late, Options::fromCommandLine()));
-      });
-  PB.registerOptimizerLastEPCallback(
-      [](ModulePassManager &PM, OptimizationLevel, ThinOrFullLTOPhase) {
-        PM.addPass(SmemGuardPass(Stage::Final, Options::fromCommandLine()));
-      });
+  auto Adding = [&PB](Stage S) {
+    return [&PB, S](ModulePassManager &PM, OptimizationLevel Level, auto...) {
+      if (BuildingStock)
+        return;
+      Options Opts = Options::fromCommandLine();
+      bool Measures = Opts.checksBounds() && S != Stage::Final;
+      PM.addPass(SmemGuardPass(
+          S, Opts, Measures ? stockPipeline(PB, Level) : StockPipeline()));
+    };
+  };
+  PB.registerPipelineStartEPCallback(Adding(Stage::Early));
+  PB.registerOptimizerEarlyEPCallback(Adding(Stage::Late));
+  PB.registerOptimizerLastEPCallback(Adding(Stage::Final));
 }
 
 /// The frontend refers to Clang's symbols, so opt could not load a plugin that

@@ -36,7 +36,7 @@ smemguard_embed_runtime(device SOURCES device/Report.cpp
 set(host_flags -fPIC -fno-stack-protector -fno-threadsafe-statics -nostdinc++
   -U_FORTIFY_SOURCE -Xclang -mno-constructor-aliases)
 smemguard_embed_runtime(launch FLAGS ${host_flags}
-  SOURCES host/Copies.cpp host/Cuda.cpp host/Kernels.cpp host/Printing.cpp
+  SOURCES host/Cuda.cpp host/Kernels.cpp host/Printing.cpp
     host/Wrappers.cpp)
 smemguard_embed_runtime(report FLAGS ${host_flags}
   SOURCES host/Channels.cpp host/Diagnosis.cpp host/Findings.cpp

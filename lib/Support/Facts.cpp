@@ -14,7 +14,7 @@
 using namespace llvm;
 using namespace smemguard;
 
-static constexpr uint64_t Version = 3;
+static constexpr uint64_t Version = 4, OldestVersion = 3;
 static constexpr StringLiteral KeptFacts = "smemguard.facts";
 
 namespace {
@@ -60,18 +60,18 @@ private:
   }
   void code(VariableFact &V) {
     fields(V.Symbol, V.Name, V.ElementType, V.ElementSize, V.Dims, V.Alignment,
-           V.MayBeUnused, V.Loc, V.Fix);
-    if (Spoken >= 2)
-      fields(V.Members);
+           V.MayBeUnused, V.Loc, V.Fix, V.Members);
+    if (Spoken >= 4)
+      fields(V.AtFileScope);
   }
   void code(LaunchFact &L) {
     fields(L.Kernel, L.Loc, L.Caller, L.Grid, L.Block, L.Bytes, L.Arguments,
            L.OptIn, L.Conditional, L.BytesArgument);
+    if (Spoken >= 4)
+      fields(L.GridMayBeBounded);
   }
   void code(Facts &F) {
     fields(F.Flags, F.UserFiles, F.Shared, F.LocalArrays, F.Launches);
-    if (Spoken >= 3)
-      fields(F.Cooperative);
   }
 };
 
@@ -110,7 +110,8 @@ std::optional<Facts> smemguard::decodeFacts(StringRef Bytes) {
   Reader In(Bytes);
   Facts F;
   In.fields(In.Spoken);
-  bool Known = In.Spoken && In.Spoken <= Version;
+  bool Known = OldestVersion <= In.Spoken && In.Spoken <= Version;
+  // Version 3 ends in one more list, which nothing needs.
   if (Known)
     In.fields(F);
   if (errorToBool(In.At.takeError()) || !Known ||

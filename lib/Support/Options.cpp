@@ -47,6 +47,14 @@ static cl::opt<unsigned> FunctionRegistersFlag(
     "smemguard-function-registers", cl::cat(Category), cl::value_desc("n"),
     cl::desc("The registers of a function that other units can call"));
 
+static cl::opt<std::string>
+    PtxasFlag("smemguard-ptxas", cl::cat(Category), cl::value_desc("file"),
+              cl::desc("The ptxas that measures registers"));
+
+static cl::list<std::string> PtxasArgumentFlag(
+    "smemguard-ptxas-arg", cl::cat(Category), cl::value_desc("option"),
+    cl::desc("An option that ptxas will get, where Clang does not run it"));
+
 static cl::list<std::string> IgnoreListFlag(
     "smemguard-ignorelist", cl::cat(Category), cl::value_desc("file"),
     cl::desc("Leave what this special-case list names unchecked"));
@@ -87,7 +95,7 @@ static Options withImplied(Options Opts) {
 Options Options::fromCommandLine() {
   return withImplied({BoundsFlag, RecoverFlag, SizedExternFlag, IgnoreListFlag,
                       DisableFlag, ErrorFlag, RegistersFlag,
-                      FunctionRegistersFlag});
+                      FunctionRegistersFlag, PtxasFlag, PtxasArgumentFlag});
 }
 
 Expected<Options> Options::parse(StringRef Parameters) {
@@ -109,6 +117,10 @@ Expected<Options> Options::parse(StringRef Parameters) {
       Valid = parseAs(RegistersFlag, Value, Opts.Registers);
     else if (Name == "function-registers")
       Valid = to_integer(Value, Opts.FunctionRegisters);
+    else if (Name == "ptxas")
+      Opts.Ptxas = Value;
+    else if (Name == "ptxas-arg")
+      Opts.PtxasArguments.emplace_back(Value);
     else if (Name == "ignorelist")
       Opts.IgnoreLists.emplace_back(Value);
     else if (Name == "disable")
@@ -122,7 +134,8 @@ Expected<Options> Options::parse(StringRef Parameters) {
           "invalid smemguard pass parameter '" + Item +
           "'; expected bounds[=strict], recover, "
           "sized-extern=dynamic|static|keep, limit-registers=all|kernels|none, "
-          "function-registers=N, ignorelist=FILE, disable=CHECK or "
+          "function-registers=N, ptxas=FILE, ptxas-arg=OPTION, "
+          "ignorelist=FILE, disable=CHECK or "
           "error=CHECK");
   }
   return withImplied(std::move(Opts));
@@ -142,6 +155,10 @@ void Options::print(raw_ostream &OS) const {
         ("limit-registers=" + spell(RegistersFlag, Registers)).str());
   if (FunctionRegisters)
     Items.push_back("function-registers=" + utostr(FunctionRegisters));
+  if (!Ptxas.empty())
+    Items.push_back("ptxas=" + Ptxas);
+  for (const std::string &Argument : PtxasArguments)
+    Items.push_back("ptxas-arg=" + Argument);
   for (const std::string &File : IgnoreLists)
     Items.push_back("ignorelist=" + File);
   for (const std::string &Check : Disabled)

@@ -2,6 +2,7 @@
 
 #include "smemguard/Support/Target.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -51,6 +52,14 @@ bool smemguard::isKernel(const Function &F) {
 bool smemguard::isSystemCall(const Function &F) {
   return is_contained({"vprintf", "malloc", "free", "__assertfail"},
                       F.getName());
+}
+
+bool smemguard::callsOtherUnit(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  // Our markers and LLVM's __nvvm_reflect are gone before the backend runs.
+  return Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
+         !isSystemCall(*Callee) && Callee->getName() != "__nvvm_reflect" &&
+         !Callee->getName().starts_with("smemguard.");
 }
 
 SmallVector<uint64_t, 3> smemguard::blockDimensions(const Function &F,

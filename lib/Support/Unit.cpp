@@ -8,7 +8,6 @@ using namespace smemguard;
 
 static constexpr StringLiteral FlagList = "smemguard.unit";
 static constexpr StringLiteral FileList = "smemguard.user_files";
-static constexpr StringLiteral CooperativeKind = "smemguard.cooperative";
 
 static StringRef spell(UnitFlag Flag) {
   static constexpr StringLiteral Names[] = {
@@ -50,12 +49,4 @@ bool smemguard::isUserFile(const Module &M, StringRef File) {
 
 void smemguard::addUserFile(Module &M, StringRef File) {
   addToList(M, FileList, File);
-}
-
-bool smemguard::isCooperative(const Function &Kernel) {
-  return Kernel.hasMetadata(CooperativeKind);
-}
-
-void smemguard::addCooperative(Function &Kernel) {
-  Kernel.setMetadata(CooperativeKind, MDNode::get(Kernel.getContext(), {}));
 }

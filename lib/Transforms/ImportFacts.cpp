@@ -1,16 +1,61 @@
 //===- ImportFacts.cpp - From the frontend's global to metadata -----------===//
 
-#include "smemguard/Analysis/SharedVariables.h"
+#include "smemguard/Analysis/Reachability.h"
 #include "smemguard/Support/Diagnostics.h"
 #include "smemguard/Support/Facts.h"
 #include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/Steps.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace smemguard;
+
+static Declaration declarationOf(const VariableFact &V) {
+  return {V.Name, V.ElementType, V.ElementSize, to_vector<2>(V.Dims),
+          V.Loc,  V.Members};
+}
+
+/// The one of \p Candidates that is in the body of \p F, or else the first at
+/// file scope.
+static const VariableFact *
+declarationFor(const Function &F, ArrayRef<const VariableFact *> Candidates) {
+  SourceLoc Start = locate(F);
+  unsigned End = Start.Line;
+  for (const Instruction &I : instructions(F))
+    if (I.getDebugLoc())
+      End = std::max(End, I.getDebugLoc().getLine());
+  const VariableFact *Found = Candidates.front();
+  for (const VariableFact *V : reverse(Candidates))
+    if (V->Loc.File == Start.File && Start.Line <= V->Loc.Line &&
+        V->Loc.Line <= End)
+      return V;
+    else if (V->AtFileScope)
+      Found = V;
+  return Found;
+}
+
+static void noteOwnDeclarations(Module &M, const Facts &Source) {
+  StringMap<SmallVector<const VariableFact *, 1>> BySymbol;
+  for (const VariableFact &V : Source.Shared)
+    if (GlobalVariable *GV = M.getNamedGlobal(V.Symbol);
+        GV && GV->isDeclaration())
+      BySymbol[V.Symbol].push_back(&V);
+  if (BySymbol.empty() ||
+      (BySymbol.size() == 1 && BySymbol.begin()->second.size() == 1))
+    return;
+  SharedVariables Vars(M);
+  Reachability Graph(M, Vars);
+  for (Function *Kernel : Graph.kernels())
+    for (Function *F : Graph.from(*Kernel).Functions)
+      for (const SharedVariable *Var : Graph.namedIn(*F))
+        if (auto It = BySymbol.find(Var->Global->getName());
+            It != BySymbol.end())
+          addOwnDeclaration(*Kernel, *Var,
+                            declarationOf(*declarationFor(*F, It->second)));
+}
 
 static void import(Module &M, StringRef Bytes) {
   std::optional<Facts> F = decodeFacts(Bytes);
@@ -25,13 +70,10 @@ static void import(Module &M, StringRef Bytes) {
   // Backwards, so that the first of several declarations stands.
   for (const VariableFact &V : reverse(F->Shared))
     if (GlobalVariable *GV = M.getNamedGlobal(V.Symbol))
-      setDeclaration(*GV, {V.Name, V.ElementType, V.ElementSize,
-                           to_vector<2>(V.Dims), V.Loc, V.Members});
+      setDeclaration(*GV, declarationOf(V));
   if (!isDeviceModule(M))
     return;
-  for (StringRef Symbol : F->Cooperative)
-    if (Function *Kernel = M.getFunction(Symbol))
-      addCooperative(*Kernel);
+  noteOwnDeclarations(M, *F);
   keepFacts(M, Bytes);
 }
 

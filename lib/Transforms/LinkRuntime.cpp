@@ -98,10 +98,15 @@ Function *HostRuntime::find(StringRef Name) const {
   return nullptr;
 }
 
-bool HostRuntime::wraps(const Function &Callee) const {
+std::optional<std::string>
+HostRuntime::wrapperOf(const Function &Callee) const {
   // A name can have other parameters in another release of CUDA.
-  const Function *Wrapper = find(Callee.getName());
-  return Wrapper && Wrapper->arg_size() == Callee.arg_size();
+  std::string Name = Callee.getName().str();
+  for (const std::string &Ours : {Name, Name + "_" + utostr(Callee.arg_size())})
+    if (const Function *Wrapper = find(Ours);
+        Wrapper && Wrapper->arg_size() == Callee.arg_size())
+      return Ours;
+  return std::nullopt;
 }
 
 Function *HostRuntime::declare(StringRef Name) {

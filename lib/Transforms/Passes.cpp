@@ -62,17 +62,23 @@ PreservedAnalyses SmemGuardPass::run(Module &M, ModuleAnalysisManager &AM) {
     if (In(Stage::All, Stage::LowerExtern, Stage::Early))
       Did(mergeDynamicExterns(M, Opts));
     if (Bounds && In(Stage::All, Stage::Bounds, Stage::Early)) {
+      Did(measureRegisters(M, Opts, Stock));
+      Did(separateKernels(M));
       Did(markSubscripts(M, Opts));
-      Did(markWraps(M));
     }
     if (Bounds && In(Stage::Early))
       Did(protectAccesses(M, AM, Opts));
-    if (Bounds && In(Stage::Late))
+    if (Bounds && In(Stage::Late)) {
       Did(releaseAccesses(M, AM));
+      Did(measureRegisters(M, Opts, Stock));
+    }
     if (In(Stage::All, Stage::LowerExtern, Last))
       Did(placeSizedExterns(M, Opts));
     if (Bounds && In(Stage::All, Stage::Bounds, Stage::Late))
       Did(insertChecks(M, AM, Opts));
+    if (In(Stage::All, Stage::Bounds, Stage::Final) ||
+        (In(Stage::Late) && !Stock.Level))
+      Did(addRoomyNames(M));
   } else {
     Last = Stage::Early;
     if (In(Stage::All, Stage::LowerExtern, Last))

@@ -1,5 +1,5 @@
 // An array that is only written takes no room, as without checks, yet its writes are checked.
-// RUN: %clang %bare %device %bounds -O2 -w -S %s -o - | FileCheck %s --implicit-check-not=.shared
+// RUN: %clang %bare %device %bounds -O2 -w -mllvm -smemguard-limit-registers=none -S %s -o - | FileCheck %s --implicit-check-not=.shared
 
 // CHECK-LABEL: .entry unread
 // CHECK: call.uni __smemguard_report

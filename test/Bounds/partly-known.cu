@@ -5,7 +5,7 @@
 using Shared = __attribute__((address_space(3))) char *;
 
 // CHECK-LABEL: .entry multiply(
-// CHECK:       __smemguard_report
+// CHECK:       trap;
 extern "C" __global__ void multiply(bool far, float *out) {
   __shared__ __attribute__((aligned(128))) char tile[2048];
   // The optimiser drops from the mask the bits that the alignment clears.

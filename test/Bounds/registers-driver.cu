@@ -3,17 +3,20 @@
 // DEFINE: %{compile} = %clang %bounds %bare %device -O2 -Xcuda-ptxas -v -Xcuda-ptxas --warning-as-error -c %s
 // RUN: echo -Xcuda-ptxas --maxrregcount=40 > %t.rsp
 // RUN: for option in "-Xcuda-ptxas --maxrregcount=40" "-Xcuda-ptxas -maxrregcount -Xcuda-ptxas 40" @%t.rsp; do \
-// RUN:   %{compile} $option -o /dev/null 2>&1 | FileCheck %s --implicit-check-not=roomy || exit 1; done
+// RUN:   %{compile} $option -o /dev/null 2>&1 | FileCheck %s --implicit-check-not="Used {{4[1-9]|[5-9].|...}} r" || exit 1; done
 // CHECK: Used {{3[3-9]|40}} registers
 
-// RUN: %{compile} -Xcuda-ptxas --maxrregcount=136 -o /dev/null 2>&1 | FileCheck %s --check-prefix=ROOMY
-// ROOMY-DAG: Used {{129|13[0-6]}} registers
-// ROOMY-DAG: Used {{1[01][0-9]|12[0-8]}} registers
+// RUN: %{compile} -Xcuda-ptxas --maxntid=1024 -o /dev/null 2>&1 | FileCheck %s --check-prefix=THREADS
+// THREADS-COUNT-2: Used 64 registers
+
+// Where Clang does not run ptxas, the plugin can be told its options.
+// RUN: %checked -O2 -mllvm -smemguard-ptxas-arg=--maxrregcount=50 %s -o - | grep "maxnreg 50"
+// RUN: %stock %bare %device -O2 -S -emit-llvm %s -o - | %opt -passes='smemguard<bounds;ptxas-arg=-maxrregcount=50>' -S | grep '"nvvm.maxnreg"="50"'
 
 // An unchecked kernel still links with a checked function.
-// RUN: for most in 24 archmin; do option="-Xcuda-ptxas --maxrregcount=$most -fgpu-rdc"; %{compile} $option -DCALLEE -o %t.callee.o && \
+// RUN: for most in archmin 24; do option="-Xcuda-ptxas --maxrregcount=$most -fgpu-rdc"; %{compile} $option -DCALLEE -o %t.callee.o && \
 // RUN:   %stock %bare %device -O2 $option -DCALLER -c %s -o %t.caller.o && \
-// RUN:   nvlink -arch=sm_90 -v %t.caller.o %t.callee.o -o %t.cubin 2>&1 | FileCheck %s --check-prefix=LINKED || exit 1; done
+// RUN:   nvlink -arch=sm_90 -v %t.caller.o %t.callee.o -o %t.cubin || exit 1; done
 // RUN: %{compile} -Xcuda-ptxas -func-maxrregcount=24 -fgpu-rdc -DCALLEE -o %t.callee.o
 // RUN: nvlink -arch=sm_90 -v %t.caller.o %t.callee.o -o %t.cubin 2>&1 | FileCheck %s --check-prefix=LINKED
 // LINKED: used 24 registers

@@ -1,58 +1,47 @@
-// A kernel that gains checks is held to the registers of the largest block that it may have had, and has a roomy copy if it may need more.
-// A private function under -fgpu-rdc makes no difference.
-// RUN: %checked -O2 %s -o - | FileCheck %s --implicit-check-not=.entry
-// RUN: %checked -O2 -fgpu-rdc %s -o - | FileCheck %s --implicit-check-not=.entry
-// At -O0 the stack held every value, so any kernel that has lost its slots to registers is held to 1024 threads.
-// RUN: %checked -O0 %s -o - | grep ".maxntid 1024" | count 5
-// RUN: %checked -O2 %s -emit-llvm -o %t.ll && smemguard report %t.ll | not grep roomy
-// RUN: %checked -O2 %s -o /dev/null -Rpass-analysis=smemguard 2>&1 | FileCheck %s --check-prefix=REMARK --implicit-check-not=roomy
+// A checked kernel fits as many warps as the unchecked one and spills no more, by what ptxas says of both.
+// REQUIRES: cuda
+// RUN: for flags in -O1 -O3 "-O2 -fgpu-rdc" "-O2 --no-cuda-gpu-arch=all --cuda-gpu-arch=sm_86"; do %resources | grep "^[67] compared" || exit 1; done
+
+// The limit is the top of the stock kernel's step, under opt too.
+// RUN: %checked -O2 %s -o - | FileCheck %s
+// RUN: for ir in -O2 "-O2 -Xclang -disable-llvm-passes"; do %stock %bare %device -w $ir -S -emit-llvm %s -o - \
+// RUN:   | %opt -passes='smemguard<bounds>,default<O2>' | llc -mcpu=sm_90 | FileCheck %s || exit 1; done
+// RUN: %checked -O2 %s -o /dev/null -Rpass-analysis=smemguard 2>&1 | FileCheck %s --check-prefix=REMARK
 
 #include "../Inputs/chase.h"
 
 // CHECK-LABEL: .entry light(
-// CHECK:       .maxntid 1024
-extern "C" __global__ void light(int *data, int rounds) { chase<8>(data, rounds); }
+// CHECK:       .maxnreg 32
+extern "C" __global__ void light(int *data, int rounds) { chase<4>(data, rounds); }
 
-// Its loop carries 100 values, so it never took more than 512 threads.
+// CHECK-LABEL: .entry middling(
+// CHECK:       .maxnreg {{48|56|64}}
+extern "C" __global__ void middling(int *data, int rounds) { chase<36>(data, rounds); }
+
 // CHECK-LABEL: .entry heavy(
 // CHECK:       .maxnreg 128
-// REMARK: registers.cu:[[#@LINE+1]]:{{.*}} the kernel is held to 128 registers; where it fits, the host runtime launches __smemguard_roomy_heavy
+// REMARK: registers.cu:[[#@LINE+1]]:{{.*}} 'heavy' is limited to 128 registers; without checks it takes 1{{[0-2][0-9]}}
 extern "C" __global__ void heavy(int *data, int rounds) { chase<100>(data, rounds); }
 
-// CHECK-LABEL: .entry chosen(
+// CHECK-LABEL: .entry bounded(
 // CHECK:       .maxntid 128
-// CHECK-NOT:   .maxn
-extern "C" __global__ __launch_bounds__(128) void chosen(int *data, int rounds) { chase<100>(data, rounds); }
+// CHECK-NEXT:  .maxnreg 128
+extern "C" __global__ __launch_bounds__(128) void bounded(int *data, int rounds) { chase<100>(data, rounds); }
 
-// CHECK-LABEL: .entry proved(
-// CHECK-NOT:   .maxn
-// CHECK:       ret;
-extern "C" __global__ void proved() { next[threadIdx.x] = 1; }
+// On sm_86 ptxas ignores these bounds.
+extern "C" __global__ __launch_bounds__(512, 4) void crowded(int *data, int rounds) { chase<4>(data, rounds); }
 
-// This has no check either, but the optimiser was kept from merging its accesses.
-// CHECK-LABEL: .entry pinned(
-// CHECK:       .maxntid 1024
-extern "C" __global__ void pinned(int odd) {
-  if (odd)
-    next[threadIdx.x] = 1;
-  else
-    next[threadIdx.x / 2] = 2;
+#ifdef HELPER
+static __device__ __attribute__((noinline))
+#else
+static __device__
+#endif
+void helper(int *data, int rounds) {
+  chase<100>(data, rounds);
 }
-
-__device__ __attribute__((noinline)) void helper(int *data, int rounds) { chase<8>(data, rounds); }
 // CHECK-LABEL: .entry caller(
-// CHECK:       .maxntid 1024
+// CHECK:       .maxnreg 128
+// A callee's registers count, though under -fgpu-rdc only the device linker adds them in.
+// RUN: for mode in -fno-gpu-rdc -fgpu-rdc; do %checked -O2 -DHELPER $mode %s -o /dev/null -Rpass-analysis=smemguard 2>&1 \
+// RUN:   | grep "'caller' is limited to \(128\|168\|255\) registers" || exit 1; done
 extern "C" __global__ void caller(int *data, int rounds) { helper(data, rounds); }
-
-// A limit would change the pool that its warps share out.
-// CHECK-LABEL: .entry sharing(
-// CHECK-NOT:   .maxn
-// CHECK:       ret;
-extern "C" __global__ void sharing(int *data, int rounds) {
-  asm volatile("mov.u32 %0, %%envreg2; setmaxnreg.inc.sync.aligned.u32 232;" : "=r"(*data));
-  chase<8>(data, rounds);
-}
-
-// CHECK-LABEL: .entry __smemguard_roomy_heavy(
-// CHECK-NOT:   .maxntid
-// CHECK:       .maxnreg 168

@@ -31,7 +31,7 @@ struct __align__(16) int4 {
 };
 
 typedef struct CUstream_st *cudaStream_t;
-enum cudaError_t { cudaSuccess };
+typedef enum cudaError { cudaSuccess } cudaError_t;
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8 };
 extern "C" {
 // Clang lowers <<<>>> to one or the other, by the toolkit's version.

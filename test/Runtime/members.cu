@@ -16,12 +16,6 @@
 // RUN: env SMEMGUARD_OPTIONS=format=json %{run} line=10 offset=-1 limit=8 position=-4 launch 2>&1 | %{check}=OUTSIDE
 // OUTSIDE: {{.*}}"subobject":"cells[0].keys","hit_element":null,"hit":null,{{.*}}
 
-// An object from the first release has no names to give.
-// RUN: %{run} no-annex line=10 offset=8 limit=8 position=0 launch 2>&1 | %{check}=UNNAMED
-// UNNAMED:      element [8], valid [0..7]
-// UNNAMED-NEXT: 'cells' is Cell[2], declared at {{.*}}
-// UNNAMED-NEXT: launched as {{.*}}
-
 struct Keys {
   int keys[8];
 };

@@ -27,3 +27,17 @@ void host(int *out, int n) {
   twoBlocks<<<2, 256>>>(out, n); // expected-note {{in this launch}}
   anyBlocks<<<n, 256>>>(out, n); // expected-note {{grid of (?,1,1)}}
 }
+
+// The host may keep the grid small, or the block at the one width that cancels its index.
+KERNEL(tested, *out = s[g])
+KERNEL(clampedGrid, *out = s[g])
+KERNEL(table, *out = s[blockIdx.y])
+KERNEL(rebased, int *from = s - blockIdx.x * 256; *out = from[g])
+
+void bounded(int *out, int n) {
+  clampedGrid<<<(n > 4 ? 4 : n), 64>>>(out, n);
+  if (n > 256)
+    return;
+  int blocks = (n + 63) / 64;
+  tested<<<blocks, 64>>>(out, n);
+}

@@ -38,17 +38,12 @@ def timed(command: list[str]) -> tuple[str, dict[str, float]]:
 
 
 def resources(ptxas_messages: str) -> dict[str, float]:
-    """The most registers and spilled bytes of the kernels, or roomy copies, that run."""
-    entries = re.findall(
-        r"entry function '(?!\w*fillInput)(\w+).*?(\d+) bytes spill stores.*?(\d+) registers",
+    """The most registers and spilled bytes of the workload's kernels."""
+    kernels = re.findall(
+        r"entry function '(?!\w*fillInput).*?(\d+) bytes spill stores.*?(\d+) registers",
         ptxas_messages,
         re.DOTALL,
     )
-    kernels = [
-        figures
-        for name, *figures in entries
-        if f"'__smemguard_roomy_{name}'" not in ptxas_messages
-    ]
     return {
         "spilled_bytes": max(int(spilled) for spilled, _ in kernels),
         "registers": max(int(registers) for _, registers in kernels),
@@ -86,6 +81,7 @@ class Builder:
         self.commands = {
             "stock": clang + link,
             "smemguard": ours + link,
+            "driver-api": [*ours, "-DDRIVER_API", *link, "-ldl"],
             "local-bounds": clang + local + link,
             "planted": [*ours, "-DPLANT", *link],
             "checked.bc": [*ours, "--cuda-device-only", "-emit-llvm", "-c"],
@@ -129,6 +125,8 @@ class Builder:
         output = self.args.folder / workload / product
         record = Path(f"{output}.json")
         command = self.commands[product]
+        if workload.startswith("wgmma"):
+            command = [word.replace("sm_90", "sm_90a") for word in command]
         inputs = [source, *sorted(SOURCES.glob("*.h"))]
         if "-smemguard-bounds" in command:
             inputs += self.plugins
@@ -172,6 +170,9 @@ def build_all(args: Namespace) -> list[str]:
     if "cutlass-gemm" in workloads and not (builder.cutlass / "cutlass").is_dir():
         print("skipping cutlass-gemm: CUTLASS was not found; see --cutlass")
         workloads.remove("cutlass-gemm")
+    if "wgmma-gemm" in workloads and args.arch != "sm_90":
+        print("skipping wgmma-gemm, which needs sm_90")
+        workloads.remove("wgmma-gemm")
     args.folder.mkdir(parents=True, exist_ok=True)
     for runtime in args.cuda.glob("lib64/libcudart.so.[0-9][0-9]"):
         shutil.copy(runtime, args.folder)

@@ -13,6 +13,7 @@ class Variant(NamedTuple):
 VARIANTS = {
     "stock": Variant("stock Clang", "stock", False),
     "smemguard": Variant("SmemGuard", "smemguard", False),
+    "driver-api": Variant("SmemGuard, driver API", "driver-api", False),
     "local-bounds": Variant("Clang local-bounds", "local-bounds", False),
     "nvcc-memcheck": Variant("nvcc -fdevice-sanitize", "nvcc-memcheck", True),
     "memcheck": Variant("compute-sanitizer", "stock", True),

@@ -89,6 +89,15 @@ summedArguments(llvm::Instruction &I);
 /// instruction and waits for no other warp.
 bool fallsThrough(llvm::Instruction &I);
 
+/// Whether \p I is a `wgmma.mma_async`, or inline PTX that holds one.
+bool isWarpgroupMultiply(const llvm::Instruction &I);
+/// Whether \p I is a `wgmma.commit_group`, or inline PTX that holds one.
+bool isWarpgroupCommit(const llvm::Instruction &I);
+/// Whether \p I is a `wgmma.fence`, or inline PTX that holds one.
+bool isWarpgroupFence(const llvm::Instruction &I);
+/// Whether ptxas may refuse to fit \p I in 32 registers, however it spills.
+bool needsManyRegisters(const llvm::Instruction &I);
+
 } // namespace smemguard
 
 #endif

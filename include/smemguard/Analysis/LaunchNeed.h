@@ -1,6 +1,6 @@
 //===- LaunchNeed.h - What a launch must know of its kernel -----*- C++ -*-===//
 //
-// Kept in device globals beside the kernel, where the host runtime reads them.
+// Kept in a device global beside the kernel, where the host runtime reads it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,9 +17,8 @@ class GlobalVariable;
 
 namespace smemguard {
 
-/// These return the new global, which the caller must keep from being dropped.
+/// Returns the new global, which the caller must keep from being dropped.
 llvm::GlobalVariable *recordLaunchNeed(llvm::Function &Kernel, abi::Need Need);
-llvm::GlobalVariable *recordCooperation(llvm::Function &Kernel, uint32_t Flags);
 /// Nothing if no sized extern has been placed for \p Kernel.
 std::optional<abi::Need> launchNeed(const llvm::Function &Kernel);
 

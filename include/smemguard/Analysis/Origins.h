@@ -1,7 +1,8 @@
 //===- Origins.h - Which variable an address came from ----------*- C++ -*-===//
 //
 // A whole-module, flow-insensitive fixpoint over pointers and integers. It
-// follows arithmetic, phis, selects, stack slots, arguments and results.
+// follows arithmetic, phis, selects, arguments and results, and the members of
+// aggregates and stack objects.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,62 +10,47 @@
 #define SMEMGUARD_ANALYSIS_ORIGINS_H
 
 #include "smemguard/Analysis/Accesses.h"
+#include "smemguard/Analysis/Objects.h"
 #include "smemguard/Analysis/SharedVariables.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace llvm {
-class AllocaInst;
 class CallBase;
 class User;
 } // namespace llvm
 
 namespace smemguard {
 
-/// Everything that a value may be.
-struct Origin {
-  enum Flag : unsigned {
-    /// Not a shared address.
-    Other = 1,
-    /// Read from memory or made of an integer: shared only if a shared address
-    /// has escaped.
-    Hidden = 2,
-    /// A shared address, of no known variable.
-    Lost = 4,
-    /// An integer that mixes addresses, such as the distance between two
-    /// variables. Adding it to an address may change the variable.
-    Mixed = 8,
-  };
-  llvm::SmallVector<unsigned, 2> Variables; ///< Sorted Ids.
-  unsigned Flags = 0;
-
-  bool empty() const { return Variables.empty() && !Flags; }
-  bool isOneVariable() const { return Variables.size() == 1 && !Flags; }
-  /// Returns whether anything was added.
-  bool add(const Origin &O);
-};
-
 class Origins {
 public:
-  Origins(llvm::Module &M, const SharedVariables &Vars);
+  /// Which stack objects and aggregates are looked into.
+  enum class Depth {
+    /// Those that only their own function's loads and stores touch.
+    LocalSlots,
+    AllObjects,
+  };
+  Origins(llvm::Module &M, const SharedVariables &Vars, Depth Into);
+  Origins(const Origins &) = delete;
 
   Origin of(const llvm::Value *V) const;
   /// The origin of an address that \p At uses, with no flags but Other and
   /// Lost.
   Origin ofAddress(const llvm::Value *V, AddressForm Form,
                    const llvm::Instruction &At) const;
-  bool namesVariable(const llvm::Value *V) const {
-    return !of(V).Variables.empty();
-  }
+  /// Whether \p V, or a member of it, may be an address in a known variable.
+  bool namesVariable(const llvm::Value *V) const;
 
   /// The one operand whose variable \p U, an instruction or a constant
   /// expression, keeps. Null for phis, selects, loads and calls of functions.
   llvm::Value *carrier(llvm::User &U) const;
 
-  /// The stack slot that \p Pointer points into, if all its uses are in sight.
-  llvm::AllocaInst *slotOf(const llvm::Value *Pointer) const {
-    return Slots.lookup(Pointer);
+  const Objects &objects() const { return Memory; }
+  bool isRecursive(const llvm::Function &F) const {
+    return Recursive.contains(&F);
   }
+  /// Notes that \p New has taken the place of \p Old, a value or a function.
+  void replace(const llvm::Value &Old, const llvm::Value &New);
 
   /// The function that \p Call is sure to run, if addresses can be followed in.
   static llvm::Function *followedCallee(const llvm::CallBase &Call);
@@ -72,23 +58,26 @@ public:
   static bool hasUnseenCallers(const llvm::Function &F);
 
 private:
-  void findSlot(llvm::AllocaInst &Slot);
-  Origin transfer(llvm::User &U) const;
+  void seedArguments(llvm::Function &F);
+  Origin convert(llvm::User &U) const;
   Origin transferArithmetic(llvm::User &U) const;
+  Origin transfer(llvm::Instruction &I);
+  Origin readAt(const Origin &Place, llvm::Instruction &Reader);
+  void writeAt(const Origin &Place, llvm::Value &Stored,
+               llvm::Instruction &Writer);
+  void visitCall(llvm::CallBase &Call);
   void visit(llvm::Instruction &I);
   void widen(llvm::Value &V, Origin O);
+  bool isTracked(const llvm::Type *Ty) const;
   bool letsAddressEscape(llvm::Instruction &I) const;
   void findOpenFunctions(llvm::Module &M);
 
   const SharedVariables &Vars;
+  Depth Into;
   llvm::DenseMap<const llvm::Value *, Origin> Known, Results;
-  llvm::DenseMap<const llvm::Value *, llvm::AllocaInst *> Slots;
-  struct Contents {
-    Origin Pointers, Integers;
-    llvm::SmallVector<llvm::Instruction *, 2> Loads;
-  };
-  llvm::DenseMap<const llvm::AllocaInst *, Contents> SlotContents;
   llvm::SetVector<llvm::Instruction *> Work;
+  Objects Memory{Work};
+  llvm::DenseSet<const llvm::Function *> Recursive;
   /// Functions that may run after a shared address has escaped.
   llvm::DenseSet<const llvm::Function *> Open;
 };

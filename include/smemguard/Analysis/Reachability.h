@@ -19,6 +19,9 @@ struct Reach {
   bool CallsIndirectly = false;
 };
 
+/// Whether any function of \p R multiplies with wgmma.
+bool usesWarpgroups(const Reach &R);
+
 class Reachability {
 public:
   Reachability(llvm::Module &M, const SharedVariables &Vars);
@@ -44,6 +47,9 @@ private:
   llvm::DenseMap<const llvm::Function *, Node> Nodes;
   std::vector<llvm::Function *> Kernels, AddressTaken;
 };
+
+/// The functions that can call themselves, through direct calls alone.
+llvm::DenseSet<const llvm::Function *> recursiveFunctions(llvm::Module &M);
 
 } // namespace smemguard
 

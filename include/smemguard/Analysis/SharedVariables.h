@@ -9,6 +9,7 @@
 #include <deque>
 
 namespace llvm {
+class Function;
 class GlobalVariable;
 class Module;
 class Value;
@@ -78,6 +79,13 @@ private:
 
 /// Records what the frontend knows of \p GV.
 void setDeclaration(llvm::GlobalVariable &GV, const Declaration &Decl);
+
+/// An extern is one variable, however many functions declare it. This records
+/// the declaration of \p Var that \p Kernel, or a function under it, uses.
+void addOwnDeclaration(llvm::Function &Kernel, const SharedVariable &Var,
+                       const Declaration &Own);
+/// \p Var, with the first such declaration if there is one.
+SharedVariable asDeclaredIn(const llvm::Function &Kernel, SharedVariable Var);
 
 /// Whether \p GV is declared as `T a[1]`. That stands for the whole dynamic
 /// region, except in a relocatable unit or after markSized(), where another

@@ -41,6 +41,7 @@ struct VariableFact {
   Edit Fix;
   /// Of the element type.
   std::vector<MemberFact> Members;
+  bool AtFileScope = false;
 };
 
 /// A number, if it is the same whenever the program gets there.
@@ -63,6 +64,8 @@ struct LaunchFact {
   bool Conditional = false;
   /// Spans the third argument, or is empty and stands where that would go.
   Edit BytesArgument;
+  /// Whether the host tests or clamps what an unknown grid size is made of.
+  bool GridMayBeBounded = false;
 };
 
 struct Facts {
@@ -70,8 +73,6 @@ struct Facts {
   std::vector<std::string> UserFiles;
   std::vector<VariableFact> Shared, LocalArrays;
   std::vector<LaunchFact> Launches;
-  /// The symbols of the kernels that the unit may give a cooperative launch.
-  std::vector<std::string> Cooperative;
 };
 
 std::string encodeFacts(Facts F);

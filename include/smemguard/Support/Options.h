@@ -31,8 +31,11 @@ struct Options {
   /// Names of checks that are turned off, and of checks that are errors.
   std::vector<std::string> Disabled, Errors;
   RegisterMode Registers = RegisterMode::Default;
-  /// The limit on a function that other units can call; 0 for the default.
+  /// The limit on a function that other units can call; 0 to measure it.
   unsigned FunctionRegisters = 0;
+  /// The ptxas to measure with, and what the user's build will pass to it.
+  std::string Ptxas;
+  std::vector<std::string> PtxasArguments;
 
   bool checksBounds() const { return Bounds != BoundsMode::Off; }
   SizedExternMode sizedExternMode(const llvm::Module &M) const {

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 namespace llvm {
+class CallBase;
 class Function;
 class Module;
 } // namespace llvm
@@ -32,6 +33,8 @@ bool isDeviceModule(const llvm::Module &M);
 bool isKernel(const llvm::Function &F);
 /// Whether the driver supplies \p F, as it does printf and malloc.
 bool isSystemCall(const llvm::Function &F);
+/// Whether \p Call names a function that is neither here nor the driver's.
+bool callsOtherUnit(const llvm::CallBase &Call);
 /// The numbers in an attribute such as "nvvm.maxntid"="16,16"; none if no block
 /// can have them.
 llvm::SmallVector<uint64_t, 3> blockDimensions(const llvm::Function &F,

@@ -11,7 +11,6 @@
 #include "llvm/ADT/StringRef.h"
 
 namespace llvm {
-class Function;
 class Module;
 } // namespace llvm
 
@@ -43,10 +42,6 @@ bool isWholeProgram(const llvm::Module &M);
 /// of every file when the module has no list.
 bool isUserFile(const llvm::Module &M, llvm::StringRef File);
 void addUserFile(llvm::Module &M, llvm::StringRef File);
-
-/// Whether the unit's own code may give \p Kernel a cooperative launch.
-bool isCooperative(const llvm::Function &Kernel);
-void addCooperative(llvm::Function &Kernel);
 
 } // namespace smemguard
 

@@ -18,6 +18,7 @@ struct FaultSite {
   int64_t Delta;  ///< Its distance from Fault::Offset.
   uint64_t Bytes; ///< 0 if the size is Fault::Bytes.
   llvm::Align Alignment;
+  bool FromBlockIndex;
 };
 
 /// What a failed check knows. The runtime works out which site is at fault.

@@ -18,8 +18,8 @@ public:
 
   /// Whether the runtime was built for the module's target.
   bool suitsTarget() const { return SuitsTarget; }
-  /// Whether there is a wrapper that can stand in for the CUDA call \p Callee.
-  bool wraps(const llvm::Function &Callee) const;
+  /// The name, for declare(), of what can stand in for the CUDA call \p Callee.
+  std::optional<std::string> wrapperOf(const llvm::Function &Callee) const;
   /// Declares `__smemguard_<Name>` in the module.
   llvm::Function *declare(llvm::StringRef Name);
   /// Defines all that was declared.

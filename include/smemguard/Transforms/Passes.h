@@ -4,7 +4,7 @@
 #define SMEMGUARD_TRANSFORMS_PASSES_H
 
 #include "smemguard/Support/Options.h"
-#include "llvm/IR/PassManager.h"
+#include "smemguard/Transforms/Registers.h"
 
 namespace smemguard {
 
@@ -25,7 +25,8 @@ std::optional<Stage> stageNamed(llvm::StringRef Name);
 
 class SmemGuardPass : public llvm::PassInfoMixin<SmemGuardPass> {
 public:
-  SmemGuardPass(Stage S, Options Opts) : S(S), Opts(std::move(Opts)) {}
+  SmemGuardPass(Stage S, Options Opts, StockPipeline Stock = StockPipeline())
+      : S(S), Opts(std::move(Opts)), Stock(std::move(Stock)) {}
 
   llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
   void printPipeline(llvm::raw_ostream &OS,
@@ -35,6 +36,7 @@ public:
 private:
   Stage S;
   Options Opts;
+  StockPipeline Stock;
 };
 
 } // namespace smemguard

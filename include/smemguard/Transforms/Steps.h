@@ -46,9 +46,8 @@ bool releaseAccesses(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
 /// Must precede optimisation.
 bool markSubscripts(llvm::Module &M, const Options &Opts);
 
-/// Keeps what scaling would shift out of each 64-bit index, for the checks.
-/// Must precede optimisation and follow markSubscripts().
-bool markWraps(llvm::Module &M);
+/// Gives the kernels that cannot reach shared memory helpers of their own.
+bool separateKernels(llvm::Module &M);
 
 /// Whether insertChecks() has been run on \p M.
 bool isChecked(const llvm::Module &M);

@@ -51,6 +51,8 @@ static void decodeDescriptor(Value *V, Access &A) {
 void ptx::addDescriptorAccesses(Access A, const Operation &Op,
                                 SmallVectorImpl<Access> &Out) {
   A.Form = AddressForm::Shared;
+  // The other warps of a warpgroup cannot finish the instruction alone.
+  A.Synchronising = A.Collective;
   A.Unknown = "its extent is in a matrix descriptor";
   size_t Before = Out.size();
   for (const Term &T : Op.Values)

@@ -1,13 +1,15 @@
 //===- Footprints.cpp - What each PTX instruction touches -----------------===//
 //
-// Sizes and alignments are those of the PTX ISA, version 9.0. To add an
+// Sizes and alignments are those of the PTX ISA, version 9.1. To add an
 // instruction, add a row to Table.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Footprints.h"
+#include "smemguard/Support/Target.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/Instruction.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
@@ -65,6 +67,8 @@ constexpr Row Table[] = {
     {"cp.async", {{Copy, W}}},
     {"cp.reduce.async.bulk.tensor", {{}, {Tensor, R, 128}}},
     {"cp.reduce.async.bulk", {{Bulk, U, 16}, {Bulk, R, 16}, Signal}},
+    {"multimem.cp.async.bulk", {{}, {Bulk, R, 16}}},
+    {"multimem.cp.reduce.async.bulk", {{}, {Bulk, R, 16}}},
     {"mbarrier.init", {{Barrier, W}}, "mbarrier"},
     {"mbarrier.inval", {{Barrier, W}}, "mbarrier"},
     {"mbarrier.test_wait", {{Barrier, R}}, "mbarrier"},
@@ -84,7 +88,9 @@ constexpr Row Table[] = {
     {"discard"},
     {"fence"},
     {"ldu"},
-    {"multimem"},
+    {"multimem.ld_reduce"},
+    {"multimem.red"},
+    {"multimem.st"},
     {"prefetch"},
     {"prefetchu"},
     {"suld"},
@@ -167,7 +173,7 @@ bool ptx::mayStall(StringRef Opcode) {
                                                "exit",
                                                "ret",
                                                "trap",
-                                               "wgmma",
+                                               "wgmma.wait_group",
                                                "setmaxnreg",
                                                "griddepcontrol",
                                                "tcgen05.alloc",
@@ -251,6 +257,9 @@ bool Measure::as(const Slot &S) {
   case Rows:
     A.Bytes = 16;
     A.Lanes = std::clamp(numberAfter("x") * (has("m16n16") ? 16 : 8), 8u, 32u);
+    // There the lanes that give no row must hold valid addresses all the same.
+    if (architectureOf(*A.I->getFunction()).Version == 75)
+      A.Lanes = 32;
     return numberAfter("x");
   case Fragment:
     return fragment();

@@ -457,6 +457,16 @@ Value *ptx::inlineConvertedAddress(CallBase &Call) {
              : nullptr;
 }
 
+SmallVector<std::string, 1> ptx::inlineOpcodes(const CallBase &Call) {
+  std::string Text =
+      expand(templateOf(Call), [](unsigned) { return std::nullopt; });
+  SmallVector<std::string, 1> Opcodes;
+  for (const Statement &S : parse(Text))
+    if (S.K == Statement::Instruction)
+      Opcodes.emplace_back(S.Opcode);
+  return Opcodes;
+}
+
 bool ptx::inlineFallsThrough(CallBase &Call) {
   std::string Text =
       expand(templateOf(Call), [](unsigned) { return std::nullopt; });

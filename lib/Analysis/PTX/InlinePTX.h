@@ -14,6 +14,7 @@ namespace smemguard::ptx {
 void addInlineAccesses(llvm::CallBase &Call,
                        llvm::SmallVectorImpl<Access> &Out);
 llvm::Value *inlineConvertedAddress(llvm::CallBase &Call);
+llvm::SmallVector<std::string, 1> inlineOpcodes(const llvm::CallBase &Call);
 bool inlineFallsThrough(llvm::CallBase &Call);
 
 } // namespace smemguard::ptx

@@ -24,6 +24,8 @@ static uint64_t EarliestSite asm("__smemguard_earliest");
 /// Set once the report of a fault that traps is out.
 static uint32_t Reported asm("__smemguard_reported");
 
+#define INLINE [[gnu::always_inline]] static inline
+
 /// How long other threads get to fault too, and the host to answer.
 constexpr uint32_t GatherMs = 3, PatienceMs = 10000;
 /// In SiteState::Pending: the site has a slot.
@@ -48,13 +50,13 @@ struct Culprit {
 
 } // namespace
 
-static void wait(uint32_t Ms) {
+INLINE void wait(uint32_t Ms) {
   for (uint32_t Start = gpu::milliseconds(); gpu::milliseconds() - Start < Ms;)
     gpu::nap();
 }
 
 /// Moves \p C from its check to the first site under it that is at fault.
-static bool findSite(Culprit &C) {
+INLINE bool findSite(Culprit &C) {
   for (uint32_t I = 0; I != C.G->Count; ++I) {
     const Site &S = C.G->sites()[I];
     Culprit At = C;
@@ -70,20 +72,20 @@ static bool findSite(Culprit &C) {
   return false;
 }
 
-static uint32_t number(Dim3 Index, Dim3 Of) {
+INLINE uint32_t number(Dim3 Index, Dim3 Of) {
   return (Index.Z * Of.Y + Index.Y) * Of.X + Index.X;
 }
 
-static uint32_t blockNumber() { return number(gpu::block(), gpu::gridDim()); }
+INLINE uint32_t blockNumber() { return number(gpu::block(), gpu::gridDim()); }
 
 /// Higher for a thread that comes earlier in the grid.
-static uint64_t rank() {
+INLINE uint64_t rank() {
   return ~(uint64_t(blockNumber()) << 10 |
            number(gpu::thread(), gpu::blockDim()));
 }
 
 /// True for one thread a site; if \p Traps, for the earliest site alone.
-static bool isElected(const Culprit &C, bool Traps) {
+INLINE bool isElected(const Culprit &C, bool Traps) {
   uint64_t End = C.Offset + C.Bytes;
   if (C.Offset < 0)
     End = 0;
@@ -102,7 +104,7 @@ static bool isElected(const Culprit &C, bool Traps) {
          gpu::claim(C.state().Claimed);
 }
 
-static void fill(Fault &F, const Culprit &C, bool Recovered) {
+INLINE void fill(Fault &F, const Culprit &C, bool Recovered) {
   F.TablesHash = __smemguard_tables.Hash;
   F.TablesSize = __smemguard_tables.Size;
   F.Check.At = uintptr_t(C.G) - uintptr_t(&__smemguard_tables);
@@ -124,7 +126,7 @@ static void fill(Fault &F, const Culprit &C, bool Recovered) {
   F.FarthestEnd = Farthest >> 32;
 }
 
-static void sendChunk(Mailbox &Box) {
+INLINE void sendChunk(Mailbox &Box) {
   auto *Words = reinterpret_cast<const uint64_t *>(&__smemguard_tables);
   uint32_t From = gpu::load(Box.ChunkAt) / 8;
   for (uint32_t I = 0;
@@ -134,7 +136,7 @@ static void sendChunk(Mailbox &Box) {
 }
 
 /// Returns whether the host has the report, and then keeps the box locked.
-static bool deliver(Mailbox *Box, const Culprit &C, bool Recovered) {
+INLINE bool deliver(Mailbox *Box, const Culprit &C, bool Recovered) {
   if (!Box)
     return false;
   uint32_t Start = gpu::milliseconds();
@@ -167,7 +169,7 @@ static bool deliver(Mailbox *Box, const Culprit &C, bool Recovered) {
 }
 
 /// The short report for when no host side listens.
-static void print(const Culprit &C) {
+INLINE void print(const Culprit &C) {
   const Tables &T = __smemguard_tables;
   struct {
     const char *Name;
@@ -210,7 +212,7 @@ static void print(const Culprit &C) {
 
 /// Copies the site's count to the host until no fault is pending. One thread
 /// does this for all, since a million atomics across the bus would crawl.
-static void publishCount(SiteState &State) {
+INLINE void publishCount(SiteState &State) {
   for (uint64_t Seen;;) {
     Seen = gpu::load(State.Pending) - HasSlot;
     gpu::fence();
@@ -223,10 +225,7 @@ static void publishCount(SiteState &State) {
   }
 }
 
-extern "C" [[noreturn, gnu::flatten]] void
-__smemguard_report(const Group *G, int64_t Offset, uint32_t Limit,
-                   uint32_t Address, uint32_t Variable, uint64_t Bytes) {
-  Culprit C{G, 0, Offset, Bytes, Limit, Address, Variable};
+[[noreturn]] INLINE void reportAndTrap(Culprit C, bool MayPrint) {
   findSite(C);
   // A trap ends every thread, so the others wait for the one that reports. They
   // must not wait for its trap: ptxas may hold that back until the warp meets.
@@ -235,7 +234,7 @@ __smemguard_report(const Group *G, int64_t Offset, uint32_t Limit,
          !gpu::load(Reported) && gpu::milliseconds() - Start < 3 * PatienceMs;)
       gpu::nap();
   } else {
-    if (!deliver(gpu::load(TheMailbox), C, /*Recovered=*/false))
+    if (!deliver(gpu::load(TheMailbox), C, /*Recovered=*/false) && MayPrint)
       print(C);
     gpu::fence();
     gpu::store(Reported, 1u);
@@ -243,11 +242,7 @@ __smemguard_report(const Group *G, int64_t Offset, uint32_t Limit,
   gpu::trap();
 }
 
-extern "C" [[gnu::flatten]] void
-__smemguard_report_recover(const Group *G, int64_t Offset, uint32_t Limit,
-                           uint32_t Address, uint32_t Variable,
-                           uint64_t Bytes) {
-  Culprit C{G, 0, Offset, Bytes, Limit, Address, Variable};
+INLINE void reportAndGoOn(Culprit C, bool MayPrint) {
   if (!findSite(C))
     return;
   SiteState &State = C.state();
@@ -256,7 +251,7 @@ __smemguard_report_recover(const Group *G, int64_t Offset, uint32_t Limit,
       return;
     Mailbox *Box = gpu::load(TheMailbox);
     if (!deliver(Box, C, /*Recovered=*/true))
-      return print(C);
+      return MayPrint ? print(C) : void();
     gpu::store(State.Slot, &Box->Counts[gpu::load(Box->Slot)]);
     gpu::fence();
     gpu::store(Box->Lock, 0u);
@@ -264,3 +259,13 @@ __smemguard_report_recover(const Group *G, int64_t Offset, uint32_t Limit,
   }
   publishCount(State);
 }
+
+#define DEFINE_REPORT(Name, How, MayPrint)                                     \
+  extern "C" void Name(const Group *G, int64_t Offset, uint32_t Limit,         \
+                       uint32_t Address, uint32_t Variable, uint64_t Bytes) {  \
+    How({G, 0, Offset, Bytes, Limit, Address, Variable}, MayPrint);            \
+  }
+DEFINE_REPORT(__smemguard_report, reportAndTrap, true)
+DEFINE_REPORT(__smemguard_report_to_host, reportAndTrap, false)
+DEFINE_REPORT(__smemguard_report_recover, reportAndGoOn, true)
+DEFINE_REPORT(__smemguard_report_recover_to_host, reportAndGoOn, false)

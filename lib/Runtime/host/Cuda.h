@@ -30,36 +30,20 @@ enum : Error {
   OutOfResources = 701,
 };
 enum FunctionAttribute : int {
-  MaxThreads = 0,
   StaticSharedBytes = 1,
   LocalBytes = 3,
-  Registers = 4,
   MaxDynamicBytes = 8,
-  /// Those from MaxDynamicBytes to this one can be set by the program.
-  ClusterScheduling = 15,
 };
 constexpr int EagerLoading = 1, PrintfBufferLimit = 1;
-constexpr int DeviceProcessors = 16, DeviceOptInBytes = 97;
+constexpr int DeviceOptInBytes = 97;
 constexpr int RelaxedCapture = 2, KernelNodeType = 0;
-constexpr uintptr_t LegacyStream = 1, PerThreadStream = 2;
 constexpr unsigned NonBlockingStream = 1, MapToDevice = 2, UntimedEvent = 2;
-
-inline size_t volume(Dim3 Shape) { return size_t(Shape.X) * Shape.Y * Shape.Z; }
-
-constexpr int CooperativeAttribute = 2;
-struct LaunchAttribute {
-  int Id;
-  union Value {
-    int Number;
-    long long Padding[8];
-  } Is;
-};
 
 struct LaunchConfig {
   Dim3 Grid, Block;
   size_t DynamicBytes;
   Handle Stream;
-  const LaunchAttribute *Attributes;
+  const void *Attributes;
   unsigned AttributeCount;
 };
 
@@ -68,11 +52,6 @@ struct KernelNode {
   Dim3 Grid, Block;
   unsigned DynamicBytes;
   void **Arguments, **Extra;
-};
-
-/// The driver's form of it, where Function is a CUfunction.
-struct DriverNode : KernelNode {
-  Handle Kernel, Context;
 };
 
 struct GraphNode {
@@ -91,6 +70,8 @@ struct FunctionAttributes {
 };
 
 extern "C" {
+Error cudaGetDevice(int *Device);
+Error cudaSetDevice(int Device);
 Error cudaGetFuncBySymbol(Handle *Function, const void *Stub);
 /// From CUDA 12.1 on.
 [[gnu::weak]] Error cudaGetKernel(const void **Kernel, const void *Stub);
@@ -117,20 +98,11 @@ Error cudaGetFuncBySymbol(Handle *Function, const void *Stub);
   X(cuFuncGetModule, "", (Handle *, Handle))                                   \
   X(cuFuncGetName, "", (const char **, Handle))                                \
   X(cuFuncSetAttribute, "", (Handle, int, int))                                \
-  X(cuFuncSetCacheConfig, "", (Handle, int))                                   \
-  X(cuGraphChildGraphNodeGetGraph, "", (Handle, Handle *))                     \
-  X(cuGraphGetNodes, "", (Handle, Handle *, size_t *))                         \
-  X(cuGraphKernelNodeSetParams, "_v2", (Handle, const DriverNode *))           \
-  X(cuGraphKernelNodeGetAttribute, "",                                         \
-    (Handle, int, LaunchAttribute::Value *))                                   \
-  X(cuGraphKernelNodeGetParams, "_v2", (Handle, DriverNode *))                 \
   X(cuKernelGetFunction, "", (Handle *, const void *))                         \
-  X(cuKernelGetLibrary, "", (Handle *, const void *))                          \
   X(cuKernelSetAttribute, "", (int, int, const void *, int))                   \
   X(cuLaunchKernel, "",                                                        \
     (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,       \
      unsigned, Handle, void **, void **))                                      \
-  X(cuLibraryGetKernel, "", (Handle *, Handle, const char *))                  \
   X(cuMemHostGetDevicePointer, "_v2", (DevicePointer *, void *, unsigned))     \
   X(cuMemHostRegister, "_v2", (void *, size_t, unsigned))                      \
   X(cuMemcpyDtoHAsync, "_v2", (void *, DevicePointer, size_t, Handle))         \
@@ -140,11 +112,8 @@ Error cudaGetFuncBySymbol(Handle *Function, const void *Stub);
     (DevicePointer *, size_t *, Handle, const char *))                         \
   X(cuModuleGetLoadingMode, "", (int *))                                       \
   X(cuModuleLoadData, "", (Handle *, const void *))                            \
-  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, "",                           \
-    (int *, Handle, int, size_t))                                              \
   X(cuStreamCreate, "", (Handle *, unsigned))                                  \
   X(cuStreamDestroy, "_v2", (Handle))                                          \
-  X(cuStreamIsCapturing, "", (Handle, int *))                                  \
   X(cuStreamSynchronize, "", (Handle))                                         \
   X(cuThreadExchangeStreamCaptureMode, "", (int *))
 

@@ -9,10 +9,6 @@ namespace smemguard::rt {
 
 /// More than any device gives a block: no launch could make room for it.
 constexpr uint32_t BeyondAnyBlock = 256 * 1024;
-/// Where a block's memory starts on architectures that reserve some.
-constexpr uint32_t ReservedBytes = 1024;
-/// The rest of a shared address is the block's rank in its cluster.
-constexpr uint32_t WindowMask = 0xffffff;
 
 Diagnosis::Diagnosis(const abi::Tables &T, const abi::Fault &F,
                      const Suspects &Launches, int Device)
@@ -33,8 +29,11 @@ Diagnosis::Diagnosis(const abi::Tables &T, const abi::Fault &F,
                                   : "out-of-bounds";
   Verb = nameOf(Site.Kind);
   const abi::KernelLayout *K = findKernel();
-  if (K && Variable && !IsSubobject && Position != Misaligned)
-    drawMap(*K);
+  const abi::Place *Own = K && Variable ? findPlace(*K) : nullptr;
+  if (Own)
+    Variable = &T[T.Variables][Own->Variable];
+  if (Own && !IsSubobject && Position != Misaligned && !wrapsIntoArray())
+    drawMap(*K, Own);
   if (Variable && IsSubobject)
     nameSubobject();
   findHints();
@@ -75,19 +74,35 @@ Region Diagnosis::region(unsigned Index) const {
   return {&V, Begin, End > Begin ? End : Begin};
 }
 
-void Diagnosis::drawMap(const abi::KernelLayout &K) {
-  const abi::Place *All = T[K.Places], *End = All + K.Places.Count, *Own = All;
-  while (Own != End && Own->Variable != F.Variable)
-    ++Own;
-  if (Own == End)
-    return;
+/// Where \p K keeps the variable, perhaps under a declaration of its own.
+const abi::Place *Diagnosis::findPlace(const abi::KernelLayout &K) const {
+  const abi::Place *Redeclared = nullptr;
+  for (uint32_t I = 0; I != K.Places.Count; ++I) {
+    const abi::Place &P = T[K.Places][I];
+    const abi::Variable &V = T[T.Variables][P.Variable];
+    if (&V == Variable)
+      return &P;
+    if (P.InDynamic && V.Kind == Variable->Kind &&
+        (V.Kind == abi::Storage::Dynamic || V.Name.At == Variable->Name.At))
+      Redeclared = &P;
+  }
+  return Redeclared;
+}
 
+bool Diagnosis::wrapsIntoArray() const {
+  return Scope == abi::Scope::Variable && F.Offset > int64_t(UINT32_MAX) &&
+         !abi::isOutside(uint32_t(F.Offset), F.Bytes, F.Limit);
+}
+
+void Diagnosis::drawMap(const abi::KernelLayout &K, const abi::Place *Own) {
+  const abi::Place *All = T[K.Places], *End = All + K.Places.Count;
   // ptxas has the last word on static memory. The forecast counts only if it
   // agrees with the variable's real address and the kernel's real total.
   uint32_t Forecast = Own->Offset + (Own->InDynamic ? K.StaticBytes : 0);
-  uint32_t Base = (F.Address - uint32_t(F.Offset) - Forecast) & WindowMask;
+  uint32_t Base = (F.Address - uint32_t(F.Offset) - Forecast) & abi::WindowMask;
   uint32_t Total = Launches.Count ? Launches.Launches[0].K->StaticBytes : ~0u;
-  MapIsWhole = (Base == 0 || Base == ReservedBytes) && Total == K.StaticBytes;
+  MapIsWhole =
+      (Base == 0 || Base == abi::ReservedBytes) && Total == K.StaticBytes;
   if (!MapIsWhole && !Own->InDynamic)
     return;
   for (Places = All; !MapIsWhole && !Places->InDynamic;)
@@ -108,7 +123,7 @@ void Diagnosis::drawMap(const abi::KernelLayout &K) {
 }
 
 void Diagnosis::nameSubobject() {
-  if (!T.annex() || F.Offset != int32_t(F.Offset))
+  if (F.Offset != int32_t(F.Offset))
     return;
   int64_t At = int32_t(F.Address);
   addArrayPath(Subobject, T, *Variable, At - F.Offset * int64_t(F.Bytes),
@@ -144,9 +159,17 @@ void Diagnosis::findHints() {
     return;
   }
 
+  if (wrapsIntoArray())
+    return Hints[0].add(
+        "an unsigned index has wrapped; it lands in the array, at byte %u, "
+        "only "
+        "because shared addresses have 32 bits; use a signed index",
+        uint32_t(F.Offset));
+
   // A last block that alone faults is more likely a ragged edge.
   uint64_t Blocks = uint64_t(F.GridDim.X) * F.GridDim.Y * F.GridDim.Z;
-  if (F.FirstBlock && (F.FarthestBlock > F.FirstBlock || Blocks == 2))
+  if (Site.FromBlockIndex && F.FirstBlock &&
+      (F.FarthestBlock > F.FirstBlock || Blocks == 2))
     return Hints[0].add(
         "block 0 did not fault here and later blocks did; each block has its "
         "own shared memory, so its index should not grow with blockIdx");
@@ -162,7 +185,11 @@ void Diagnosis::findHints() {
   // A launch that is only just short has counted bytes.
   bool IsOdd =
       Element > 1 && F.Limit % Element && Needed >= F.Limit + 2 * Element;
-  if (!F.Limit)
+  bool IsNode = Launches.Count && Launches.Launches[0].Node;
+  if (!F.Limit && IsNode)
+    Hints[0].add("the graph node gives no dynamic bytes; set sharedMemBytes in "
+                 "its parameters");
+  else if (!F.Limit)
     Hints[0].add("the launch gives no dynamic bytes; pass their number as the "
                  "third argument of <<<>>>");
   else if (Element > 1 && FitsAsElements &&

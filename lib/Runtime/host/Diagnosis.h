@@ -56,7 +56,10 @@ struct Diagnosis {
 
 private:
   const abi::KernelLayout *findKernel();
-  void drawMap(const abi::KernelLayout &K);
+  const abi::Place *findPlace(const abi::KernelLayout &K) const;
+  /// Whether the access is inside its variable but for the high 32 bits.
+  bool wrapsIntoArray() const;
+  void drawMap(const abi::KernelLayout &K, const abi::Place *Own);
   void nameSubobject();
   uint64_t farthestEnd() const;
   void findHints();

@@ -101,7 +101,8 @@ void reportFault(const abi::Tables &T, const abi::Fault &F,
 
 void explainRefusal(const Launch &L) {
   char *Name = sourceName(L.K->Symbol);
-  Refusal R{place(L), Name, L.K->StaticBytes + L.K->allowedDynamicBytes()};
+  Refusal R{place(L), Name, L.K->StaticBytes + L.K->allowedDynamicBytes(),
+            latestOptIn(*L.K)};
   Text Key;
   Key.add("%s\n%s:%u", L.K->Symbol, R.L.Site.File ? R.L.Site.File : "",
           R.L.Site.Line);

@@ -13,8 +13,13 @@ struct Refusal {
   const char *KernelName;
   /// Static plus dynamic bytes that the kernel may have as things stand.
   size_t Limit;
+  Setting OptIn;
 
   size_t bytes() const { return L.K->StaticBytes + L.Given; }
+  /// Whether it is the program's own call that has left too few bytes.
+  bool wasLowered() const {
+    return OptIn.WasMade && size_t(OptIn.Bytes) < L.Asked;
+  }
   bool optInWouldDo() const { return L.Given <= L.K->mostDynamicBytes(); }
 };
 

@@ -52,6 +52,8 @@ static void addLaunch(Text &Out, const PlacedLaunch &L) {
   Out.add(R"(,"line":%u)", L.Site.Line);
   add(Out, R"(,"grid_dim":)", L.Grid);
   add(Out, R"(,"block_dim":)", L.Block);
+  if (L.Node)
+    Out.add(R"(,"graph_node":"%p")", L.Node);
   Out.add(R"(,"asked_bytes":%zu})", L.Asked);
 }
 
@@ -141,7 +143,12 @@ static void refusal(Text &Out, const Refusal &R) {
           R"("device_limit":%d,"device":%d,"launches":[)",
           K.StaticBytes, R.L.Given, R.Limit, K.DeviceLimit, K.Device);
   addLaunch(Out, R.L);
-  Out.add("]}\n");
+  Out.add("]");
+  if (R.wasLowered()) {
+    add(Out, R"(,"limit_set_by":{"file":)", R.OptIn.Site.File);
+    Out.add(R"(,"line":%u,"bytes":%d})", R.OptIn.Site.Line, R.OptIn.Bytes);
+  }
+  Out.add("}\n");
 }
 
 static void summary(Text &Out, const Tally *Sites, size_t Count,

@@ -17,7 +17,6 @@ constexpr size_t BucketCount = 509;
 static GrowingList<Kernel> Buckets[BucketCount];
 static unsigned long long HandleUnloads;
 static Mutex OptingIn;
-static Atomic<bool> AnySpare;
 
 size_t Kernel::charge(size_t Asked) const {
   if (Need.HasUnsized && Asked <= INT_MAX)
@@ -107,12 +106,17 @@ static Kernel *learn(const void *Key) {
   // This is also what gives a new thread, or a device just reset, its context.
   if (IsStub && cuda::cudaGetFuncBySymbol(&K.Function, Key))
     return nullptr;
-  if (Kernel *Known = lookUp(Key))
-    return Known;
-
   const cuda::Driver *D = cuda::driver();
   if (!D)
     return nullptr;
+  // A kernel that is held by its handle needs the same.
+  cuda::Handle Context = nullptr;
+  if (!D->cuCtxGetCurrent(&Context) && !Context && !IsStub &&
+      !cuda::cudaGetDevice(&K.Device))
+    cuda::cudaSetDevice(K.Device);
+  if (Kernel *Known = lookUp(Key))
+    return Known;
+
   if (!IsStub && D->cuKernelGetFunction(&K.Function, Key))
     K.Function = const_cast<void *>(Key);
   if (D->cuCtxGetId(nullptr, &K.ContextId) || D->cuCtxGetDevice(&K.Device) ||
@@ -128,10 +132,6 @@ static Kernel *learn(const void *Key) {
     K.InLibrary = Key;
   else if (IsStub && cuda::cudaGetKernel)
     cuda::cudaGetKernel(&K.InLibrary, Key);
-  K.Both.find(K.Function);
-  K.CopyKey = K.Both.keyOfCopy(K.InLibrary);
-  if (K.Both.isSpare())
-    AnySpare = true;
   auto *Kept = static_cast<Kernel *>(malloc(sizeof K + strlen(K.Symbol) + 1));
   if (!Kept)
     return nullptr;
@@ -145,20 +145,6 @@ static Kernel *learn(const void *Key) {
 Kernel *findKernel(const void *Key) {
   Kernel *K = lookUp(Key);
   return K || !Key ? K : learn(Key);
-}
-
-const Kernel *findSpared(cuda::Handle Node, cuda::KernelNode &Out) {
-  cuda::DriverNode Has{};
-  if (!AnySpare || cuda::driver()->cuGraphKernelNodeGetParams(Node, &Has))
-    return nullptr;
-  for (const GrowingList<Kernel> &Bucket : Buckets)
-    for (const Kernel *K = Bucket.first(); K; K = K->Next)
-      if (K->Both.isSpare() &&
-          (K->Both.copy() == Has.Function || K->CopyKey == Has.Kernel)) {
-        Out = Has;
-        return K;
-      }
-  return nullptr;
 }
 
 char *sourceName(const char *Symbol) {

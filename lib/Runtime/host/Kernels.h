@@ -8,12 +8,19 @@
 #ifndef SMEMGUARD_RUNTIME_HOST_KERNELS_H
 #define SMEMGUARD_RUNTIME_HOST_KERNELS_H
 
-#include "Copies.h"
+#include "Cuda.h"
 #include "Threads.h"
 
 namespace smemguard::rt {
 
 struct History;
+
+/// The program's latest call that set a kernel's limit on dynamic bytes.
+struct Setting {
+  bool WasMade;
+  int Bytes;
+  abi::LaunchSite Site;
+};
 
 struct Kernel {
   Kernel *Next;
@@ -38,8 +45,8 @@ struct Kernel {
   /// Whether its context is known to be ready for kernels that print.
   Atomic<bool> ContextPrints;
   bool SaidTooLarge;
-  Copies Both;
-  const void *CopyKey;
+  /// The reporting half's to read and write, under its lock.
+  Setting OptIn;
   Atomic<History *> Launches;
 
   /// The dynamic bytes for a launch that asks for \p Asked.
@@ -53,16 +60,10 @@ struct Kernel {
   size_t provide(size_t Asked) const;
   /// Where its module keeps the pointer to a mailbox; 0 if it has no checks.
   cuda::DevicePointer mailboxPointer() const;
-  /// What CUDA is to be given for a launch: Key or CopyKey.
-  const void *keyFor(const Demand &Wanted) const {
-    return Both.choosesCopy(Wanted) ? CopyKey : Key;
-  }
 };
 
 /// Null if CUDA cannot run \p Key here; the program's own call then fails too.
 Kernel *findKernel(const void *Key);
-/// The kernel whose spare \p Node runs, if any. Reads \p Node into \p Out.
-const Kernel *findSpared(cuda::Handle Node, cuda::KernelNode &Out);
 /// To be called when the program unloads kernels that it holds by handle.
 void forgetHandles();
 
@@ -73,13 +74,14 @@ struct Launch {
   Kernel *K;
   abi::Dim3 Grid, Block;
   size_t Asked, Given;
-  /// What CUDA is given for the kernel.
-  const void *Key;
+  /// The graph node whose parameters these are, if they are not a launch's.
+  cuda::Handle Node;
 };
 
 /// What the reporting half of the runtime does. Only units with bounds checks
 /// bring that half, so these are null in a program that has none.
 [[gnu::weak]] void noteLaunch(const Launch &L);
+[[gnu::weak]] void noteOptIn(Kernel &K, int Bytes);
 [[gnu::weak]] void explainRefusal(const Launch &L);
 
 } // namespace smemguard::rt

@@ -62,7 +62,8 @@ static bool operator==(abi::Dim3 A, abi::Dim3 B) {
 
 static bool isSameLaunch(const PlacedLaunch &A, const PlacedLaunch &B) {
   return A.Site.Line == B.Site.Line && A.Site.File == B.Site.File &&
-         A.Grid == B.Grid && A.Block == B.Block && A.Given == B.Given && A.K &&
+         A.Grid == B.Grid && A.Block == B.Block && A.Given == B.Given &&
+         A.Node == B.Node && A.K &&
          (A.K == B.K || !strcmp(A.K->Symbol, B.K->Symbol));
 }
 
@@ -95,6 +96,17 @@ void noteLaunch(const Launch &L) {
       break;
   }
   *Into = {New, ++Clock};
+}
+
+void noteOptIn(Kernel &K, int Bytes) {
+  abi::LaunchSite Site = place({}).Site;
+  Locked Guard(Remembering);
+  K.OptIn = {true, Bytes, Site};
+}
+
+Setting latestOptIn(const Kernel &K) {
+  Locked Guard(Remembering);
+  return K.OptIn;
 }
 
 static bool canRun(const Kernel &K, const abi::Tables &T,

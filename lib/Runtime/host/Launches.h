@@ -20,6 +20,8 @@ struct PlacedLaunch : Launch {
 /// \p L, at the line that this thread is running.
 PlacedLaunch place(const Launch &L);
 
+Setting latestOptIn(const Kernel &K);
+
 struct Suspects {
   static constexpr unsigned Most = 4;
   /// The latest first.

@@ -15,8 +15,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-extern "C" int __cxa_atexit(void (*Handler)(int), void *Argument,
-                            void *Library);
+extern "C" int __cxa_atexit(void *Handler, long Argument, void *Library);
 extern "C" smemguard::cuda::Error cudaDeviceReset();
 
 namespace smemguard::rt {
@@ -103,25 +102,53 @@ static void *readMailboxes(void *) {
   return nullptr;
 }
 
-/// Runs at exit, before CUDA's own handler, or when our library is unloaded.
 static void stopListening() {
+  Locked Guard(Starting);
   // A child of fork() has neither the thread nor the faults.
-  if (getpid() != Owner)
+  if (getpid() != Owner || !Listening)
+    return;
+  openMailboxes(false);
+  Listening = false;
+  pthread_join(Listener, nullptr);
+  reportSummary();
+}
+
+/// Set when our program or library is finalised. At exit that comes after the
+/// exit handlers, and in dlclose() before them.
+static bool Finalising;
+
+/// Runs before CUDA's own exit handler.
+static void awaitKernels() {
+  // To wait for a whole context would spoil any stream capture in it.
+  if (Finalising || getpid() != Owner)
     return;
   uint64_t Deadline = milliseconds() + options().ExitWaitMs;
   for (Channel *C = channels(); C; C = C->Next)
     if (drainIfCurrent(*C, Deadline) == Work::Elsewhere)
       drainIfPrimary(*C, Deadline);
+  stopListening();
+}
 
-  Locked Guard(Starting);
-  openMailboxes(false);
-  Listening = false;
-  pthread_join(Listener, nullptr);
-  reportSummary();
-  // As a handler, exit() sets the status and lets the other handlers run; and
-  // unlike our own code it is still there after dlclose().
-  if (hasFaulted() && options().ExitCode)
-    __cxa_atexit(exit, reinterpret_cast<void *>(options().ExitCode), nullptr);
+extern "C" void __smemguard_finalise() { Finalising = true; }
+
+/// The last destructor of each checked unit. By now CUDA has unloaded the
+/// unit's kernels.
+extern "C" void __smemguard_finish() {
+  static bool Done;
+  if (Done || getpid() != Owner)
+    return;
+  Done = true;
+  stopListening();
+  if (!hasFaulted() || !options().ExitCode)
+    return;
+  // A handler that is added during exit runs once all destructors have. These
+  // two are the C library's, and so are still there after dlclose(). Without a
+  // library's handle, ThreadSanitizer would drop their arguments.
+  auto Add = [](void *Handler, long Argument) {
+    __cxa_atexit(Handler, Argument, /*Library=*/Handler);
+  };
+  Add(reinterpret_cast<void *>(_exit), options().ExitCode);
+  Add(reinterpret_cast<void *>(fflush), 0);
 }
 
 void listen() {
@@ -140,7 +167,7 @@ void listen() {
   pthread_sigmask(SIG_SETMASK, &Before, nullptr);
   openMailboxes(Started);
   if (Started)
-    atexit(stopListening);
+    atexit(awaitKernels);
   else
     Listening = false;
 }

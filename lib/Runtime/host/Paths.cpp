@@ -38,9 +38,7 @@ static void addPathIf(Text &Out, const abi::Tables &T, const abi::Variable &V,
     Out.add("%s", T[V.Name]);
     Outer.addSubscripts(Out, Offset);
   };
-  abi::List<abi::Member> Members{};
-  if (const abi::Annex *Annex = T.annex())
-    Members = T[Annex->Members][&V - T[T.Variables]];
+  abi::List<abi::Member> Members = T[T.Members][&V - T[T.Variables]];
   // The members of a union overlap, so several may hold the byte.
   for (uint32_t I = 0; I != Members.Count; ++I) {
     const abi::Member &M = T[Members][I];

@@ -39,6 +39,8 @@ static void addLaunch(Text &Out, const char *Lead, const PlacedLaunch &L,
     addPlace(Out, L.Site.File, L.Site.Line);
     Out.add(" ");
   }
+  if (L.Node)
+    Out.add("by graph node %p, whose sharedMemBytes is %zu, ", L.Node, L.Asked);
   char *Name = NameKernel ? sourceName(L.K->Symbol) : nullptr;
   Out.add("as %s<<<", Name ? Name : "");
   free(Name);
@@ -228,6 +230,16 @@ static void refusal(Text &Out, const Refusal &R) {
     return Out.add("this device gives a block at most %d\n", K.DeviceLimit);
   Out.add("the kernel's limit is %zu, and can be raised to %d\n", R.Limit,
           K.DeviceLimit);
+  if (R.wasLowered()) {
+    Out.add("  cudaFuncSetAttribute");
+    if (R.OptIn.Site.File) {
+      Out.add(" at ");
+      addPlace(Out, R.OptIn.Site.File, R.OptIn.Site.Line);
+    }
+    Out.add(" set that limit, to %d dynamic bytes; the latest call holds for "
+            "every launch of the kernel\n",
+            R.OptIn.Bytes);
+  }
   addHintLabel(Out);
   Out.add("before the launch, call cudaFuncSetAttribute(");
   addCallee(Out, R.KernelName);

@@ -32,44 +32,16 @@ static void sayTooLarge(const Launch &L) {
   free(Name);
 }
 
-static bool isCapturing(Handle Stream) {
-  int Status;
-  return driver()->cuStreamIsCapturing(Stream, &Status) || Status;
-}
-
-static bool isCooperative(const LaunchConfig &Config) {
-  for (unsigned I = 0; Config.Attributes && I != Config.AttributeCount; ++I)
-    if (Config.Attributes[I].Id == CooperativeAttribute &&
-        Config.Attributes[I].Is.Number)
-      return true;
-  return false;
-}
-
-/// What a launch is for: a stream, a graph's node, or an executable graph.
-struct Destination {
-  Handle Stream;
-  bool IsNode, MayCooperate;
-
-  bool becomesNode() const { return IsNode || (Stream && isCapturing(Stream)); }
-};
-
-static Destination onStream(Handle Stream, uintptr_t Default,
-                            bool IsCooperative) {
-  return {Stream ? Stream : reinterpret_cast<Handle>(Default), false,
-          IsCooperative};
-}
-
-[[gnu::noinline]] static Launch begin(const void *Key, Dim3 Grid, Dim3 Block,
-                                      size_t Asked, Destination To) {
+[[gnu::noinline]] static Launch charge(const void *Key, Dim3 Grid, Dim3 Block,
+                                       size_t Asked) {
   Kernel *K = findKernel(Key);
-  if (!K)
-    return {K, Grid, Block, Asked, Asked, Key};
-  preparePrinting(*K);
-  Launch L{K, Grid, Block, Asked, K->provide(Asked), Key};
-  // A node gets its roomy copy later, from RoomyNodes.
-  if (K->Both.copy() && (K->Both.isSpare() || !To.becomesNode()))
-    L.Key = K->keyFor({volume(Grid), volume(Block), L.Given, To.MayCooperate});
-  if (noteLaunch)
+  if (K)
+    preparePrinting(*K);
+  return {K, Grid, Block, Asked, K ? K->provide(Asked) : Asked};
+}
+
+static Launch note(const Launch &L) {
+  if (L.K && noteLaunch)
     noteLaunch(L);
   return L;
 }
@@ -81,54 +53,54 @@ static Destination onStream(Handle Stream, uintptr_t Default,
   return E;
 }
 
-#define WRAP_LAUNCH(Name, Default, IsCooperative)                              \
+#define WRAP_LAUNCH(Name)                                                      \
   WRAP(Name, (const void *Key, Dim3 Grid, Dim3 Block, void **Arguments,        \
               size_t Bytes, Handle Stream)) {                                  \
-    Launch L = begin(Key, Grid, Block, Bytes,                                  \
-                     onStream(Stream, Default, IsCooperative));                \
-    return end(L, Name(L.Key, Grid, Block, Arguments, L.Given, Stream));       \
+    Launch L = note(charge(Key, Grid, Block, Bytes));                          \
+    return end(L, Name(Key, Grid, Block, Arguments, L.Given, Stream));         \
   }
-WRAP_LAUNCH(cudaLaunchKernel, LegacyStream, false)
-WRAP_LAUNCH(cudaLaunchKernel_ptsz, PerThreadStream, false)
-WRAP_LAUNCH(cudaLaunchCooperativeKernel, LegacyStream, true)
-WRAP_LAUNCH(cudaLaunchCooperativeKernel_ptsz, PerThreadStream, true)
+WRAP_LAUNCH(cudaLaunchKernel)
+WRAP_LAUNCH(cudaLaunchKernel_ptsz)
+WRAP_LAUNCH(__cudaLaunchKernel)
+WRAP_LAUNCH(__cudaLaunchKernel_ptsz)
+WRAP_LAUNCH(cudaLaunchCooperativeKernel)
+WRAP_LAUNCH(cudaLaunchCooperativeKernel_ptsz)
 
-#define WRAP_LAUNCH_EX(Name, Default)                                          \
+#define WRAP_LAUNCH_EX(Name)                                                   \
   WRAP(Name,                                                                   \
        (const LaunchConfig *Config, const void *Key, void **Arguments)) {      \
     if (!Config)                                                               \
       return Name(Config, Key, Arguments);                                     \
     LaunchConfig Ours = *Config;                                               \
-    Launch L = begin(Key, Ours.Grid, Ours.Block, Ours.DynamicBytes,            \
-                     onStream(Ours.Stream, Default, isCooperative(Ours)));     \
+    Launch L = note(charge(Key, Ours.Grid, Ours.Block, Ours.DynamicBytes));    \
     Ours.DynamicBytes = L.Given;                                               \
-    return end(L, Name(&Ours, L.Key, Arguments));                              \
+    return end(L, Name(&Ours, Key, Arguments));                                \
   }
-WRAP_LAUNCH_EX(cudaLaunchKernelExC, LegacyStream)
-WRAP_LAUNCH_EX(cudaLaunchKernelExC_ptsz, PerThreadStream)
+WRAP_LAUNCH_EX(cudaLaunchKernelExC)
+WRAP_LAUNCH_EX(cudaLaunchKernelExC_ptsz)
 
 // Graphs.
 
-constexpr Destination ToNode{nullptr, true, true},
-    ToExecutable{nullptr, false, true};
-
+/// \p Which holds the node's handle once \p Real has succeeded.
 template <typename Call>
-static Error withNode(const KernelNode *Node, Destination To, Call Real) {
+static Error withNode(const Handle *Which, const KernelNode *Node, Call Real) {
   if (!Node)
     return Real(Node);
   KernelNode Ours = *Node;
-  Launch L = begin(Ours.Function, Ours.Grid, Ours.Block, Ours.DynamicBytes, To);
-  Ours.Function = L.Key;
+  Launch L = charge(Ours.Function, Ours.Grid, Ours.Block, Ours.DynamicBytes);
   Ours.DynamicBytes = L.Given;
-  return end(L, Real(&Ours));
+  Error E = Real(&Ours);
+  if (!E && (L.Node = *Which))
+    note(L);
+  return end(L, E);
 }
 
 template <typename Call>
-static Error withNode(GraphNode *Node, Destination To, Call Real) {
+static Error withNode(const Handle *Which, GraphNode *Node, Call Real) {
   if (!Node || Node->Type != KernelNodeType)
     return Real(Node);
   GraphNode Ours = *Node;
-  return withNode(&Node->Kernel, To, [&](const KernelNode *Charged) {
+  return withNode(Which, &Node->Kernel, [&](const KernelNode *Charged) {
     Ours.Kernel = *Charged;
     return Real(&Ours);
   });
@@ -136,7 +108,7 @@ static Error withNode(GraphNode *Node, Destination To, Call Real) {
 
 WRAP(cudaGraphAddKernelNode, (Handle * Added, Handle Graph, const Handle *After,
                               size_t Count, const KernelNode *Node)) {
-  return withNode(Node, ToNode, [&](auto *Ours) {
+  return withNode(Added, Node, [&](auto *Ours) {
     return cudaGraphAddKernelNode(Added, Graph, After, Count, Ours);
   });
 }
@@ -144,20 +116,32 @@ WRAP(cudaGraphAddKernelNode, (Handle * Added, Handle Graph, const Handle *After,
 #define WRAP_ADD_NODE(Name)                                                    \
   WRAP(Name, (Handle * Added, Handle Graph, const Handle *After,               \
               const void *Edges, size_t Count, GraphNode *Node)) {             \
-    return withNode(Node, ToNode, [&](auto *Ours) {                            \
+    return withNode(Added, Node, [&](auto *Ours) {                             \
       return Name(Added, Graph, After, Edges, Count, Ours);                    \
     });                                                                        \
   }
 WRAP_ADD_NODE(cudaGraphAddNode)
 WRAP_ADD_NODE(cudaGraphAddNode_v2)
 
+/// In CUDA 12 the call of that name takes no edges.
+extern "C" Error __smemguard_cudaGraphAddNode_5(Handle *Added, Handle Graph,
+                                                const Handle *After,
+                                                size_t Count, GraphNode *Node) {
+  using Call = Error(Handle *, Handle, const Handle *, size_t, GraphNode *);
+  // Volatile, or the optimiser would take the call for a mistake.
+  void *volatile Real = reinterpret_cast<void *>(cudaGraphAddNode);
+  return withNode(Added, Node, [&](auto *Ours) {
+    return reinterpret_cast<Call *>(Real)(Added, Graph, After, Count, Ours);
+  });
+}
+
 #define WRAP_SET_NODE(InGraph, InExecutable, Type)                             \
   WRAP(InGraph, (Handle Which, Type * Node)) {                                 \
-    return withNode(Node, ToNode,                                              \
+    return withNode(&Which, Node,                                              \
                     [&](auto *Ours) { return InGraph(Which, Ours); });         \
   }                                                                            \
   WRAP(InExecutable, (Handle Graph, Handle Which, Type * Node)) {              \
-    return withNode(Node, ToExecutable, [&](auto *Ours) {                      \
+    return withNode(&Which, Node, [&](auto *Ours) {                            \
       return InExecutable(Graph, Which, Ours);                                 \
     });                                                                        \
   }
@@ -165,53 +149,45 @@ WRAP_SET_NODE(cudaGraphKernelNodeSetParams, cudaGraphExecKernelNodeSetParams,
               const KernelNode)
 WRAP_SET_NODE(cudaGraphNodeSetParams, cudaGraphExecNodeSetParams, GraphNode)
 
-// Parameters that are read, changed and set again must not be charged twice.
-WRAP(cudaGraphKernelNodeGetParams, (Handle Which, KernelNode *Node)) {
-  // The CUDA runtime knows of no stub for a spare, and would fail.
-  const Kernel *K = Node ? findSpared(Which, *Node) : nullptr;
-  if (K)
-    Node->Function = K->Key;
-  else if (Error E = cudaGraphKernelNodeGetParams(Which, Node))
-    return E;
-  if (K || (K = findKernel(Node->Function)))
-    Node->DynamicBytes = K->discount(Node->DynamicBytes);
-  return 0;
+/// Parameters that are read, changed and set again must not be charged twice.
+static void refund(KernelNode &Node) {
+  if (const Kernel *K = findKernel(Node.Function))
+    Node.DynamicBytes = K->discount(Node.DynamicBytes);
 }
 
-#define WRAP_INSTANTIATE(Name, Executable, Last)                               \
-  WRAP(Name, (Executable Made, Handle Graph, Last Options)) {                  \
-    RoomyNodes Roomy(Graph);                                                   \
-    return Name(Made, Graph, Options);                                         \
-  }
-WRAP_INSTANTIATE(cudaGraphInstantiate, Handle *, uint64_t)
-WRAP_INSTANTIATE(cudaGraphInstantiateWithFlags, Handle *, uint64_t)
-WRAP_INSTANTIATE(cudaGraphInstantiateWithParams, Handle *, void *)
-WRAP_INSTANTIATE(cudaGraphInstantiateWithParams_ptsz, Handle *, void *)
-WRAP_INSTANTIATE(cudaGraphExecUpdate, Handle, void *)
+WRAP(cudaGraphKernelNodeGetParams, (Handle Which, KernelNode *Node)) {
+  Error E = cudaGraphKernelNodeGetParams(Which, Node);
+  if (!E)
+    refund(*Node);
+  return E;
+}
+
+WRAP(cudaGraphNodeGetParams, (Handle Which, GraphNode *Node)) {
+  Error E = cudaGraphNodeGetParams(Which, Node);
+  if (!E && Node->Type == KernelNodeType)
+    refund(Node->Kernel);
+  return E;
+}
 
 // Occupancy.
 
-/// Turns \p Key and \p Bytes into what a launch would give CUDA.
-static void asLaunched(const void *&Key, size_t Threads, size_t &Bytes) {
-  if (Kernel *K = findKernel(Key)) {
-    Bytes = K->provide(Bytes);
-    Key = K->keyFor({/*Blocks=*/1, Threads, Bytes});
-  }
+/// What a launch that asks for \p Bytes would give CUDA.
+static size_t asLaunched(const void *Key, size_t Bytes) {
+  Kernel *K = findKernel(Key);
+  return K ? K->provide(Bytes) : Bytes;
 }
 
 WRAP(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
      (int *Blocks, const void *Key, int Threads, size_t Bytes)) {
-  asLaunched(Key, Threads, Bytes);
   return cudaOccupancyMaxActiveBlocksPerMultiprocessor(Blocks, Key, Threads,
-                                                       Bytes);
+                                                       asLaunched(Key, Bytes));
 }
 
 WRAP(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
      (int *Blocks, const void *Key, int Threads, size_t Bytes,
       unsigned Flags)) {
-  asLaunched(Key, Threads, Bytes);
   return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-      Blocks, Key, Threads, Bytes, Flags);
+      Blocks, Key, Threads, asLaunched(Key, Bytes), Flags);
 }
 
 #define WRAP_CLUSTER_QUERY(Name)                                               \
@@ -219,7 +195,7 @@ WRAP(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
     if (!Config)                                                               \
       return Name(Answer, Key, Config);                                        \
     LaunchConfig Ours = *Config;                                               \
-    asLaunched(Key, volume(Ours.Block), Ours.DynamicBytes);                    \
+    Ours.DynamicBytes = asLaunched(Key, Ours.DynamicBytes);                    \
     return Name(Answer, Key, &Ours);                                           \
   }
 WRAP_CLUSTER_QUERY(cudaOccupancyMaxActiveClusters)
@@ -227,11 +203,9 @@ WRAP_CLUSTER_QUERY(cudaOccupancyMaxPotentialClusterSize)
 
 WRAP(cudaOccupancyAvailableDynamicSMemPerBlock,
      (size_t *Bytes, const void *Key, int Blocks, int Threads)) {
-  const void *Ours = Key;
-  size_t None = 0;
-  asLaunched(Ours, Threads, None);
+  asLaunched(Key, 0);
   Error E =
-      cudaOccupancyAvailableDynamicSMemPerBlock(Bytes, Ours, Blocks, Threads);
+      cudaOccupancyAvailableDynamicSMemPerBlock(Bytes, Key, Blocks, Threads);
   if (const Kernel *K = E ? nullptr : findKernel(Key))
     *Bytes = K->discount(*Bytes);
   return E;
@@ -245,29 +219,21 @@ WRAP(cudaFuncGetAttributes, (FunctionAttributes * Out, const void *Key)) {
   if (const Kernel *K = E ? nullptr : findKernel(Key)) {
     Out->StaticBytes += K->Need.Bytes;
     Out->MaxDynamicBytes = K->discount(Out->MaxDynamicBytes);
-    // So that a program that fits its block to the kernel gets the faster copy.
-    if (Handle Roomy = K->Both.roomy()) {
-      driver()->cuFuncGetAttribute(&Out->MaxThreads, MaxThreads, Roomy);
-      driver()->cuFuncGetAttribute(&Out->Registers, Registers, Roomy);
-    }
   }
   return E;
 }
 
 WRAP(cudaFuncSetAttribute, (const void *Key, int Attribute, int Value)) {
   bool IsLimit = Attribute == MaxDynamicBytes && Value >= 0;
-  const Kernel *K = IsLimit ? findKernel(Key) : nullptr;
+  Kernel *K = IsLimit ? findKernel(Key) : nullptr;
+  int Ours = Value;
   if (K && size_t(Value) <= K->mostDynamicBytes()) {
     size_t Given = K->charge(Value), Most = K->mostDynamicBytes();
-    Value = Given < Most ? Given : Most;
+    Ours = Given < Most ? Given : Most;
   }
-  return cudaFuncSetAttribute(Key, Attribute, Value);
-}
-
-WRAP(cudaFuncSetCacheConfig, (const void *Key, int Preference)) {
-  Error E = cudaFuncSetCacheConfig(Key, Preference);
-  if (const Kernel *K = E ? nullptr : findKernel(Key); K && K->Both.copy())
-    driver()->cuFuncSetCacheConfig(K->Both.copy(), Preference);
+  Error E = cudaFuncSetAttribute(Key, Attribute, Ours);
+  if (K && !E && noteOptIn)
+    noteOptIn(*K, Value);
   return E;
 }
 

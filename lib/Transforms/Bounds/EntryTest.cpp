@@ -152,24 +152,3 @@ std::string EntryTest::describe() const {
   }
   return Text;
 }
-
-bool EntryTest::admits(unsigned Threads, const ProofContext &Ctx) const {
-  if (!Ctx.threadIndex(2)->use_empty())
-    return true;
-  Value *X = Ctx.extentOf(Ctx.threadIndex(0)),
-        *Y = Ctx.extentOf(Ctx.threadIndex(1));
-  unsigned MostRows = Ctx.threadIndex(1)->use_empty() ? 1 : Threads;
-  return any_of(seq_inclusive(1U, MostRows), [&](unsigned Rows) {
-    unsigned Columns = divideCeil(Threads, Rows);
-    auto Shape = [&](const Atom &A) {
-      return A.V == X   ? Interval::exactly(Columns)
-             : A.V == Y ? Interval::exactly(Rows)
-                        : A.Range;
-    };
-    return Proof->ranges().of(X).getSignedMax().uge(Columns) &&
-           Proof->ranges().of(Y).getSignedMax().uge(Rows) &&
-           all_of(Conditions, [&](const Polynomial &Condition) {
-             return Proof->symbols().evaluate(Condition, Shape).High >= 0;
-           });
-  });
-}

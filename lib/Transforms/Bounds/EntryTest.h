@@ -16,8 +16,6 @@ struct EntryTest {
   /// Emits the test before \p Before, and returns whether it passes.
   llvm::Value *emit(llvm::Instruction &Before) const;
   std::string describe() const;
-  /// Whether a block of this many threads may pass.
-  bool admits(unsigned Threads, const ProofContext &Ctx) const;
 };
 
 } // namespace smemguard

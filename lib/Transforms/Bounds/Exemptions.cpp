@@ -2,9 +2,11 @@
 
 #include "Exemptions.h"
 #include "smemguard/Support/Unit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/IR/DiagnosticHandler.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/LineIterator.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 using namespace llvm;
@@ -12,14 +14,66 @@ using namespace smemguard;
 
 static constexpr StringLiteral Notes = "smemguard.exempt";
 
+/// The text of a list, less its byte-order mark. Lines that LLVM would take and
+/// that can match nothing are named in \p Warnings.
+static Expected<std::string> readList(StringRef File,
+                                      SmallVectorImpl<std::string> &Warnings) {
+  auto Contents = MemoryBuffer::getFile(File);
+  if (!Contents)
+    return createStringError("can't open file '" + File +
+                             "': " + Contents.getError().message());
+  StringRef Text = (*Contents)->getBuffer();
+  Text.consume_front("\xEF\xBB\xBF");
+  bool IsOurs = true;
+  for (line_iterator Line(MemoryBufferRef(Text, File), /*SkipBlanks=*/true,
+                          '#');
+       !Line.is_at_eof(); ++Line) {
+    StringRef Entry = Line->trim();
+    auto [Prefix, Pattern] = Entry.split(':');
+    auto Warn = [&](const Twine &Problem) {
+      Warnings.push_back(
+          (File + ":" + Twine(Line.line_number()) + ": " + Problem).str());
+    };
+    if (Entry.starts_with("["))
+      IsOurs = Entry.contains("smemguard") || Entry == "[*]";
+    else if (!IsOurs || Pattern.empty() || Entry.starts_with("#"))
+      continue;
+    else if (!is_contained({"fun", "src", "global"}, Prefix))
+      Warn("unknown prefix '" + Prefix + "'; expected fun, src or global");
+    else if (isSpace(Pattern.front()))
+      Warn("the pattern '" + Pattern +
+           "' starts with a space, and so matches nothing");
+  }
+  return Text.str();
+}
+
+void Exemptions::readLists(ArrayRef<std::string> Files) {
+  LLVMContext &Ctx = M.getContext();
+  // Each step reads the lists, and only the first speaks of them.
+  bool IsFirst = !M.getNamedMetadata(Notes);
+  M.getOrInsertNamedMetadata(Notes);
+  vfs::InMemoryFileSystem Texts;
+  SmallVector<std::string> Warnings;
+  std::string Problem;
+  for (StringRef File : Files)
+    if (Expected<std::string> Text = readList(File, Warnings))
+      Texts.addFile(File, 0, MemoryBuffer::getMemBufferCopy(*Text));
+    else
+      Problem = toString(Text.takeError());
+  if (Problem.empty())
+    List = SpecialCaseList::create(Files, Texts, Problem);
+  if (!IsFirst)
+    return;
+  for (StringRef Warning : Warnings)
+    Ctx.diagnose(DiagnosticInfoGeneric("smemguard: ignore list: " + Warning,
+                                       DS_Warning));
+  if (!List)
+    Ctx.emitError("smemguard: ignore list: " + Problem);
+}
+
 Exemptions::Exemptions(Module &M, const Options &Opts)
     : M(M), HasLists(!Opts.IgnoreLists.empty()) {
-  std::string Error;
-  List = SpecialCaseList::create(Opts.IgnoreLists, *vfs::getRealFileSystem(),
-                                 Error);
-  if (!List && !M.getContext().getDiagHandlerPtr()->HasErrors)
-    M.getContext().emitError("smemguard: ignore list: " + Error);
-
+  readLists(Opts.IgnoreLists);
   if (const NamedMDNode *Node = M.getNamedMetadata(Notes))
     for (const MDNode *Scope : Node->operands())
       Scopes.insert(dyn_cast<DISubprogram>(Scope));

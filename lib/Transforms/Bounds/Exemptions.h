@@ -30,6 +30,7 @@ public:
   bool covers(const SharedVariable &Var) const;
 
 private:
+  void readLists(llvm::ArrayRef<std::string> Files);
   bool isListed(llvm::StringRef Kind, llvm::StringRef Name) const;
 
   llvm::Module &M;

@@ -6,8 +6,8 @@
 #include "smemguard/Analysis/Reachability.h"
 #include "smemguard/Support/Target.h"
 #include "smemguard/Support/Unit.h"
+#include "smemguard/Transforms/Steps.h"
 #include "llvm/Analysis/InstructionSimplify.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -20,25 +20,9 @@
 using namespace llvm;
 using namespace smemguard;
 
-/// Past these, addresses inside objects count as lost.
+/// Past these, a report may end in a library's header.
 static constexpr unsigned MaxInlinedInstructions = 100000,
                           MaxInliningDepth = 16;
-
-static bool holdsPointer(Type *Ty) {
-  return Ty->isPointerTy() || any_of(Ty->subtypes(), holdsPointer);
-}
-
-/// Whether a pointer may cross \p Call inside an object.
-static bool hidesPointer(CallBase &Call) {
-  auto IsHolder = [](Type *Ty) {
-    return Ty->isAggregateType() && holdsPointer(Ty);
-  };
-  return IsHolder(Call.getType()) || any_of(Call.args(), [&](Value *Arg) {
-           auto *Slot = dyn_cast<AllocaInst>(getUnderlyingObject(Arg));
-           return Slot ? holdsPointer(Slot->getAllocatedType())
-                       : IsHolder(Arg->getType());
-         });
-}
 
 /// Whether a fault in \p Callee would be reported in a library's header, with
 /// no inlining chain to lead back to the user's line.
@@ -62,22 +46,17 @@ static void promoteSlots(Function &F, FunctionAnalysisManager &FAM) {
       }
 }
 
-static void inlineHiders(Function &F, FunctionAnalysisManager &FAM) {
+static void inlineLibraries(Function &F,
+                            const DenseSet<const Function *> &Recursive,
+                            FunctionAnalysisManager &FAM) {
   unsigned Size = F.getInstructionCount();
   for (unsigned Depth = 0; Depth != MaxInliningDepth; ++Depth) {
     SmallVector<CallBase *> Calls;
     for (Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<CallBase>(&I))
         if (Function *Callee = Origins::followedCallee(*Call);
-            Callee && Callee != &F &&
-            (hidesPointer(*Call) || hidesLine(*Callee)) &&
-            Size < MaxInlinedInstructions && canDuplicateBody(*Callee) &&
-            none_of(
-                Callee->users(),
-                [&](User *U) {
-                  auto *Inner = dyn_cast<CallBase>(U);
-                  return Inner && Inner->getFunction() == Callee;
-                })) {
+            Callee && !Recursive.contains(Callee) && hidesLine(*Callee) &&
+            Size < MaxInlinedInstructions && canDuplicateBody(*Callee)) {
           Size += Callee->getInstructionCount();
           Calls.push_back(Call);
         }
@@ -85,10 +64,9 @@ static void inlineHiders(Function &F, FunctionAnalysisManager &FAM) {
       return;
     for (CallBase *Call : Calls) {
       // Inlining simplifies, yet unoptimised code lets signed integers wrap.
-      if (Function *Callee = Call->getCalledFunction(); Callee->hasOptNone())
-        for (Instruction &I : instructions(Callee))
-          if (isa<BinaryOperator>(I) && I.getType()->isIntegerTy())
-            I.dropPoisonGeneratingFlags();
+      for (Instruction &I : instructions(Call->getCalledFunction()))
+        if (isa<BinaryOperator>(I) && I.getType()->isIntegerTy())
+          I.dropPoisonGeneratingFlags();
       InlineFunctionInfo Info;
       InlineFunction(*Call, Info, /*MergeAttributes=*/false,
                      /*CalleeAAR=*/nullptr, /*InsertLifetime=*/false);
@@ -97,23 +75,28 @@ static void inlineHiders(Function &F, FunctionAnalysisManager &FAM) {
   }
 }
 
-/// Makes the direct calls of \p F go to a function that nobody else can call.
-static void privatise(Function &F) {
-  auto IsDirect = [](Use &U) {
-    auto *Call = dyn_cast<CallBase>(U.getUser());
-    return Call && Call->isCallee(&U) && Origins::followedCallee(*Call);
-  };
-  if (!Origins::hasUnseenCallers(F) || none_of(F.uses(), IsDirect))
-    return;
-  Function *Private = &F;
-  if (!F.isDiscardableIfUnused() || !all_of(F.uses(), IsDirect)) {
-    ValueToValueMapTy Map;
-    Private = CloneFunction(&F, Map);
-    Private->setName(F.getName() + ".smemguard");
-    F.replaceUsesWithIf(Private, IsDirect);
-  }
-  Private->setLinkage(GlobalValue::InternalLinkage);
-  Private->setComdat(nullptr);
+/// Makes the direct calls in \p Work, and those under them, go to functions
+/// that nobody else can call. What an unseen caller may pass then stays apart.
+static void privatiseCallees(FunctionSet Work) {
+  DenseMap<Function *, Function *> Copies;
+  for (unsigned N = 0; N != Work.size(); ++N)
+    for (Instruction &I : instructions(Work[N])) {
+      auto *Call = dyn_cast<CallBase>(&I);
+      Function *Callee = Call ? Origins::followedCallee(*Call) : nullptr;
+      if (!Callee || isOurs(*Callee))
+        continue;
+      Function *&Private = Copies[Callee];
+      if (!Private && Origins::hasUnseenCallers(*Callee) &&
+          (!Callee->isDiscardableIfUnused() || Callee->hasAddressTaken())) {
+        Private = &privateCopy(*Callee);
+      } else if (!Private) {
+        Private = Callee;
+        Private->setLinkage(GlobalValue::InternalLinkage);
+        Private->setComdat(nullptr);
+      }
+      Call->setCalledFunction(Private);
+      Work.insert(Private);
+    }
 }
 
 static void eraseUnused(SetVector<Function *> &Functions,
@@ -128,65 +111,76 @@ static void eraseUnused(SetVector<Function *> &Functions,
     ;
 }
 
-void smemguard::expandConstants(const SharedVariables &Vars,
-                                function_ref<bool(ConstantExpr &)> IsChosen) {
+/// Arithmetic on an address, and an aggregate that holds one, have provenance
+/// that is no constant. So they must be instructions that it can stand beside.
+static void expandConstants(const SharedVariables &Vars) {
+  auto IsArithmetic = [](Value *Operand) {
+    return isa<ConstantExpr>(Operand) && Operand->getType()->isIntegerTy();
+  };
   SmallSetVector<Constant *, 16> Derived;
   SmallVector<Constant *> Chosen;
   for (const SharedVariable &Var : Vars)
     Derived.insert(Var.Global);
   for (unsigned I = 0; I != Derived.size(); ++I)
     for (User *U : Derived[I]->users())
-      if (auto *Expr = dyn_cast<ConstantExpr>(U);
-          Expr && Derived.insert(Expr) && IsChosen(*Expr))
-        Chosen.push_back(Expr);
+      if (isa<ConstantExpr, ConstantStruct, ConstantArray>(U) &&
+          Derived.insert(cast<Constant>(U)) &&
+          (!isa<ConstantExpr>(U) || any_of(U->operand_values(), IsArithmetic)))
+        Chosen.push_back(cast<Constant>(U));
   convertUsersOfConstantsToInstructions(Chosen, /*RestrictToFunc=*/nullptr,
                                         /*RemoveDeadConstants=*/true,
                                         /*IncludeSelf=*/true);
 }
 
-/// Integer arithmetic on an address has a shadow that is no constant, so it
-/// must be instructions that the shadow can stand beside.
-static bool isArithmetic(ConstantExpr &Expr) {
-  return any_of(Expr.operand_values(), [](Value *Operand) {
-    return isa<ConstantExpr>(Operand) && Operand->getType()->isIntegerTy();
-  });
-}
-
-StringSet<> smemguard::exposeAddresses(Module &M,
+FunctionSet smemguard::exposeAddresses(Module &M,
                                        FunctionAnalysisManager &FAM) {
-  hoistInlineSums(M);
-  // Only what can meet a shared address is touched.
-  SetVector<Function *> Involved;
-  SmallVector<Function *> Naming;
+  // Another unit may hand a shared address to any function that it can call.
+  if (!isWholeProgram(M)) {
+    FunctionSet Kernels = unaffectedFunctions(M, SharedVariables(M));
+    Kernels.remove_if([](Function *F) { return !isKernel(*F); });
+    privatiseCallees(std::move(Kernels));
+  }
+  separateKernels(M);
   SharedVariables Vars(M);
+  FunctionSet Unaffected = unaffectedFunctions(M, Vars);
+  for (Function &F : M)
+    if (!Unaffected.contains(&F))
+      hoistInlineSums(F);
+
+  // Only what can meet a shared address is touched.
+  FunctionSet Involved, Naming, Sources;
   Reachability Graph(M, Vars);
   for (Function &F : M) {
-    if (F.isDeclaration() || isOurs(F) ||
+    if (F.isDeclaration() || isOurs(F) || Unaffected.contains(&F) ||
         !(isKernel(F) || Origins::hasUnseenCallers(F)))
       continue;
     Reach R = Graph.from(F);
     if (!R.Variables.empty() || !(isKernel(F) || F.isDiscardableIfUnused()))
       Involved.insert_range(R.Functions);
-    if (!R.Variables.empty())
-      append_range(Naming, R.Functions);
+    if (R.Variables.empty())
+      continue;
+    Naming.insert_range(R.Functions);
+    if (isKernel(F) || F.hasAddressTaken() ||
+        (!F.isDiscardableIfUnused() &&
+         (!isWholeProgram(M) || Graph.kernels().empty())))
+      Sources.insert(&F);
   }
+  Involved.set_subtract(Unaffected);
+  Naming.set_subtract(Unaffected);
   for (Function *F : Involved)
     promoteSlots(*F, FAM);
   // Callers come first, so most callees are gone before their turn.
-  for (Function *F : SetVector<Function *>(from_range, Naming))
+  DenseSet<const Function *> Recursive = recursiveFunctions(M);
+  for (Function *F : Naming)
     if (!F->use_empty() || !F->isDiscardableIfUnused() || isKernel(*F))
-      inlineHiders(*F, FAM);
+      inlineLibraries(*F, Recursive, FAM);
   eraseUnused(Involved, FAM);
-  expandConstants(Vars, isArithmetic);
-  for (Function &F : M) {
-    if (F.isDeclaration())
-      continue;
-    EliminateUnreachableBlocks(F);
-    if (Involved.contains(&F) || F.isDiscardableIfUnused())
-      privatise(F);
-  }
-  StringSet<> Names;
-  for (Function *F : Involved)
-    Names.insert(F->getName());
-  return Names;
+  expandConstants(Vars);
+  for (Function &F : M)
+    if (!F.isDeclaration() && !Unaffected.contains(&F))
+      EliminateUnreachableBlocks(F);
+  Sources.set_subtract(Unaffected);
+  privatiseCallees(std::move(Sources));
+  specialiseRecursion(M);
+  return Unaffected;
 }

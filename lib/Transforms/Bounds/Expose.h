@@ -3,27 +3,25 @@
 #ifndef SMEMGUARD_TRANSFORMS_BOUNDS_EXPOSE_H
 #define SMEMGUARD_TRANSFORMS_BOUNDS_EXPOSE_H
 
-#include "smemguard/Analysis/SharedVariables.h"
-#include "llvm/ADT/StringSet.h"
+#include "smemguard/Analysis/Unaffected.h"
 #include "llvm/IR/PassManager.h"
 
 namespace smemguard {
 
-/// Rewrites unoptimised code so that Origins can follow it: stack slots become
-/// values, calls that pass addresses inside objects or to a library are
-/// inlined, and exported functions get private copies for the callers in this
-/// module.
-/// Returns the names of the functions whose code it may have changed.
-llvm::StringSet<> exposeAddresses(llvm::Module &M,
-                                  llvm::FunctionAnalysisManager &FAM);
+/// Rewrites code so that Origins can follow it: stack slots become values,
+/// exported functions get private copies for the callers in this module, and
+/// unoptimised libraries are inlined. Returns the functions that need no checks
+/// and were left alone.
+FunctionSet exposeAddresses(llvm::Module &M,
+                            llvm::FunctionAnalysisManager &FAM);
 
 /// Moves out of inline PTX the additions that make an address of two operands.
-void hoistInlineSums(llvm::Module &M);
+void hoistInlineSums(llvm::Function &F);
 
-/// Turns into instructions the constant expressions on \p Vars that
-/// \p IsChosen picks, and those that hold them.
-void expandConstants(const SharedVariables &Vars,
-                     llvm::function_ref<bool(llvm::ConstantExpr &)> IsChosen);
+void specialiseRecursion(llvm::Module &M);
+
+/// A copy of \p F that only this module can call.
+llvm::Function &privateCopy(llvm::Function &F);
 
 } // namespace smemguard
 

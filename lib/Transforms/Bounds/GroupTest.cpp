@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "GroupTest.h"
+#include "smemguard/Support/InlineAsm.h"
 #include "smemguard/Support/Target.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
@@ -104,10 +105,11 @@ SmallVector<Value *, 6> GroupTest::inputs() const {
   return Inputs;
 }
 
-Value *GroupTest::sharedAddress() {
+Value *GroupTest::sharedAddress(Value *Offset) {
   if (const SharedVariable *Var = nameableVariable())
-    return B.CreateAdd(B.CreateTrunc(S.At.Offset, B.getInt32Ty()),
-                       B.CreatePtrToInt(Var->Global, B.getInt32Ty()));
+    return B.CreateAdd(
+        B.CreateTrunc(Offset ? Offset : S.At.Offset, B.getInt32Ty()),
+        B.CreatePtrToInt(Var->Global, B.getInt32Ty()));
   Value *Address = S.A.Address;
   if (S.A.Form == AddressForm::Generic)
     Address = B.CreateAddrSpaceCast(genericAddress(),
@@ -163,16 +165,25 @@ Value *GroupTest::variableSize() {
 /// No symbol is named: that would change the layout of kernels that share this
 /// function.
 std::pair<Value *, Value *> GroupTest::blockPosition() {
-  unsigned Version = architectureOf(*S.A.I->getFunction()).Version;
-  Value *Address = sharedAddress();
-  // From sm_90 the top byte is the block's rank in its cluster.
-  if (!Version || Version >= 90)
-    Address = B.CreateAnd(Address, 0xFFFFFF);
-  // From sm_80 the system reserves a kilobyte, which is not in the total.
-  Value *Size = readRegister(Intrinsic::nvvm_read_ptx_sreg_total_smem_size);
-  if (!Version || Version >= 80)
-    Size = B.CreateAdd(Size, B.getInt32(1024));
+  // PTX also runs on later cards than it was built for. There the top byte is
+  // the block's rank in its cluster, and the total leaves out reserved bytes.
+  Value *Address = B.CreateAnd(sharedAddress(), abi::WindowMask);
+  Value *Size =
+      B.CreateAdd(readRegister(Intrinsic::nvvm_read_ptx_sreg_total_smem_size),
+                  B.getInt32(abi::ReservedBytes));
   return {B.CreateSExt(Address, B.getInt64Ty()), Size};
+}
+
+/// A cluster address may have been moved to another block by any arithmetic on
+/// its rank, which is no part of the offset.
+Value *GroupTest::offset() {
+  if (S.Elements ||
+      (S.A.Form != AddressForm::Cluster && !S.From.ThroughRecursion))
+    return S.At.Offset;
+  constexpr unsigned RankBits = 32 - abi::WindowBits;
+  Value *Shifted =
+      B.CreateShl(B.CreateTrunc(S.At.Offset, B.getInt32Ty()), RankBits);
+  return B.CreateSExt(B.CreateAShr(Shifted, RankBits), B.getInt64Ty());
 }
 
 Value *GroupTest::isOutside(Value *Offset, Value *Limit, bool Narrow) {
@@ -252,7 +263,7 @@ Value *GroupTest::fails() {
   if (!S.From.Variables.empty()) {
     InVariable = isMisaligned(/*InVariable=*/true);
     if (any_of(G, [](const Site &M) { return M.Range != Verdict::Proved; }))
-      InVariable = either(isOutside(ByOffset ? saturatedOffset() : S.At.Offset,
+      InVariable = either(isOutside(ByOffset ? saturatedOffset() : offset(),
                                     variableSize(), S.Narrow),
                           InVariable);
     if (!InVariable)
@@ -280,13 +291,13 @@ Value *GroupTest::failsAgain() {
 
 /// An offset that wrapped would look innocent to the runtime.
 Value *GroupTest::saturatedOffset() {
+  Value *Offset = offset();
   // Nor need the high half of a narrow one be kept for the report's sake.
   if (S.Narrow)
-    return B.CreateSExt(B.CreateTrunc(S.At.Offset, B.getInt32Ty()),
-                        B.getInt64Ty());
-  Indexed X(S.At.Offset);
+    return B.CreateSExt(B.CreateTrunc(Offset, B.getInt32Ty()), B.getInt64Ty());
+  Indexed X(Offset);
   if (X.Scale == 1 || !X.Index->getType()->isIntegerTy(64))
-    return S.At.Offset;
+    return Offset;
   int64_t Most = (int64_t(1) << 62) / X.Scale;
   Value *Index = B.CreateBinaryIntrinsic(
       Intrinsic::smax,
@@ -296,19 +307,32 @@ Value *GroupTest::saturatedOffset() {
                      B.getInt64(X.Constant));
 }
 
+/// The offset, worked out anew from its index. Were the two paths to share that
+/// arithmetic, the one that passes would do it, and keep it in registers.
+Value *GroupTest::offsetForReport() {
+  Indexed X(offset());
+  if (!X.Index->getType()->isIntegerTy(32) || isa<Constant>(X.Index))
+    return saturatedOffset();
+  Value *Index = emitPTX(B, "", "=r,0", X.Index, B.getInt32Ty());
+  Index = B.CreateIntCast(Index, B.getInt64Ty(), !X.Unsigned);
+  return B.CreateAdd(B.CreateMul(Index, B.getInt64(X.Scale)),
+                     B.getInt64(X.Constant));
+}
+
 Fault GroupTest::describe(abi::Scope Kind) {
   Fault F{Kind};
   F.Bytes = S.Bytes;
+  if (Kind != abi::Scope::Block)
+    F.Offset = offsetForReport();
   F.Address = Kind == abi::Scope::Subobject
                   ? B.CreateTrunc(S.Position, B.getInt32Ty())
-                  : sharedAddress();
+                  : sharedAddress(F.Offset);
   if (Kind == abi::Scope::Block) {
     std::tie(F.Offset, F.Limit) = blockPosition();
     return F;
   }
   F.Variable = S.At.Id;
   F.Limit = variableSize();
-  F.Offset = saturatedOffset();
   return F;
 }
 
@@ -317,7 +341,8 @@ void GroupTest::report(FaultReporter &Reporter, bool Recover) {
   for (const Site &Member : G)
     Sites.push_back({Member.Where, Member.A.Kind, Member.A.Name,
                      Member.Distance - S.Distance,
-                     Member.Bytes ? 0 : Member.A.Bytes, Member.A.Alignment});
+                     Member.Bytes ? 0 : Member.A.Bytes, Member.A.Alignment,
+                     Member.FromBlockIndex});
   auto Report = [&](abi::Scope Kind) {
     B.SetCurrentDebugLocation(S.A.I->getDebugLoc());
     Fault F = describe(Kind);

@@ -31,11 +31,13 @@ private:
   }
   const SharedVariable *nameableVariable() const;
   llvm::Value *genericAddress();
-  llvm::Value *sharedAddress();
+  llvm::Value *sharedAddress(llvm::Value *Offset = nullptr);
   llvm::Value *isShared();
   llvm::Value *happens();
   llvm::Value *variableSize();
+  llvm::Value *offset();
   llvm::Value *saturatedOffset();
+  llvm::Value *offsetForReport();
   std::pair<llvm::Value *, llvm::Value *> blockPosition();
   llvm::Value *isOutside(llvm::Value *Offset, llvm::Value *Limit, bool Narrow);
   llvm::Value *isMisaligned(bool InVariable);

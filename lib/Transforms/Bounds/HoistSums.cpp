@@ -20,20 +20,19 @@
 
 using namespace llvm;
 
-void smemguard::hoistInlineSums(Module &M) {
-  for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      for (auto [Base, Offset] : summedArguments(I)) {
-        if (I.getOperand(Offset)->getType()->isPointerTy())
-          std::swap(Base, Offset);
-        Value *A = I.getOperand(Base), *B = I.getOperand(Offset);
-        if (isa<ConstantInt>(A) || isa<ConstantInt>(B) ||
-            B->getType()->isPointerTy())
-          continue;
-        IRBuilder<> Builder(&I);
-        I.setOperand(Base, A->getType()->isPointerTy()
-                               ? Builder.CreatePtrAdd(A, B)
-                               : Builder.CreateAdd(A, B));
-        I.setOperand(Offset, Constant::getNullValue(B->getType()));
-      }
+void smemguard::hoistInlineSums(Function &F) {
+  for (Instruction &I : instructions(F))
+    for (auto [Base, Offset] : summedArguments(I)) {
+      if (I.getOperand(Offset)->getType()->isPointerTy())
+        std::swap(Base, Offset);
+      Value *A = I.getOperand(Base), *B = I.getOperand(Offset);
+      if (isa<ConstantInt>(A) || isa<ConstantInt>(B) ||
+          B->getType()->isPointerTy())
+        continue;
+      IRBuilder<> Builder(&I);
+      I.setOperand(Base, A->getType()->isPointerTy()
+                             ? Builder.CreatePtrAdd(A, B)
+                             : Builder.CreateAdd(A, B));
+      I.setOperand(Offset, Constant::getNullValue(B->getType()));
+    }
 }

@@ -17,11 +17,11 @@
 #include "Expose.h"
 #include "Markers.h"
 #include "Plan.h"
-#include "Registers.h"
 #include "SecondBody.h"
 #include "Unread.h"
-#include "Wraps.h"
+#include "Warpgroups.h"
 #include "smemguard/Support/Target.h"
+#include "smemguard/Transforms/Registers.h"
 #include "smemguard/Transforms/Steps.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -79,8 +79,7 @@ static void dropUnrollRequests(ArrayRef<Group> Groups, const LoopInfo &LI) {
 
 static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
                           Coverage &Covered, const SharedVariables &Vars,
-                          RegisterLimits &Registers, FaultReporter &Reporter,
-                          const Options &Opts) {
+                          FaultReporter &Reporter, const Options &Opts) {
   DominatorTree DT(F);
   LoopInfo LI(DT);
   ProofContext Ctx(F, DT, LI);
@@ -100,9 +99,7 @@ static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
   if (Groups.empty() && !Test)
     return;
   dropUnrollRequests(Groups, LI);
-  Registers.measure(Ctx);
   if (Test) {
-    Registers.noteEntryTest(*Test, Ctx);
     Remarks.emit([&] {
       return OptimizationRemarkAnalysis("smemguard", "EntryTest", &F)
              << "the entry test is " << Test->describe();
@@ -112,7 +109,9 @@ static void checkFunction(Function &F, MutableArrayRef<Site> Sites,
     duplicateBody(F, *Test, LI, All);
     append_range(Groups, All);
   }
+  DenseSet<const BasicBlock *> Old(from_range, make_pointer_range(F));
   emitChecks(Groups, Vars, Reporter, Opts.Recover);
+  restoreFences(F, Old);
 }
 
 /// A function that may now report is no longer known to return, or to leave
@@ -138,44 +137,48 @@ bool smemguard::insertChecks(Module &M, ModuleAnalysisManager &AM,
     return false;
   M.getOrInsertNamedMetadata(CheckedMark);
   auto &FAM = AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  StringSet<> Exposed = exposeAddresses(M, FAM);
+  FunctionSet Unaffected = exposeAddresses(M, FAM);
   FAM.clear();
 
   SharedVariables Vars(M);
-  Shadows Shadow(M, Vars);
+  ProvenanceBuilder Tracker(M, Vars);
   Exemptions Exempt(M, Opts);
   Exempt.forget();
-  // A callee's shadows reach into its callers, so all come before any copying.
+  // A callee's provenance reaches into its callers, so all come before any
+  // copying.
   std::vector<std::tuple<Function *, std::vector<Site>, Coverage>> Work;
   for (Function &F : M) {
     if (F.isDeclaration() || isOurs(F))
       continue;
+    if (Unaffected.contains(&F)) {
+      recordCoverage(F, {});
+      continue;
+    }
     OptimizationRemarkEmitter Remarks(&F, nullptr);
     Coverage Covered;
     std::vector<Site> Sites =
-        collectSites(F, Vars, Shadow, Exempt, Covered.Unchecked, Remarks);
+        collectSites(F, Vars, Tracker, Exempt, Covered.Unchecked, Remarks);
     Work.emplace_back(&F, std::move(Sites), std::move(Covered));
   }
 
+  DenseSet<const Value *> FromBlockIndex = computedFromBlockIndex(M);
+  for (auto &[F, Sites, Covered] : Work)
+    for (Site &S : Sites)
+      S.FromBlockIndex = FromBlockIndex.contains(S.At.Offset);
+
   FaultReporter Reporter(M, Vars);
-  RegisterLimits Registers(M, Shadow.origins());
   SmallPtrSet<Function *, 16> Impure;
   for (auto &[F, Sites, Covered] : Work) {
     if (!Sites.empty())
-      checkFunction(*F, Sites, Covered, Vars, Registers, Reporter, Opts);
+      checkFunction(*F, Sites, Covered, Vars, Reporter, Opts);
     if (any_of(Sites, [](Site &S) { return S.verdict() != Verdict::Proved; }))
       forgetPurity(*F, Impure);
     recordCoverage(*F, Covered);
   }
   SubscriptMarker::eraseAll(M);
-  Shadow.eraseUnused();
-  dropWrapMarks(M);
+  Tracker.eraseUnused();
   dropNeverRead(Vars);
   Reporter.finish();
-  // What has left the stack of unoptimised code takes registers, checks or not.
-  Registers.apply(Vars, Opts, [&](Function &F) {
-    return Impure.contains(&F) || heldMarkers(F) ||
-           (F.hasOptNone() && !isOurs(F) && Exposed.contains(F.getName()));
-  });
+  limitRegisters(M, Opts);
   return true;
 }

@@ -239,7 +239,6 @@ bool smemguard::dropPins(Module &M) {
   Function *Pin = M.getFunction(PinName);
   if (!Pin)
     return false;
-  noteHolders(*Pin);
   for (User *U : make_early_inc_range(Pin->users())) {
     SmallVector<WeakTrackingVH, 1> Held(cast<CallInst>(U)->args());
     cast<CallInst>(U)->eraseFromParent();

@@ -6,8 +6,6 @@
 using namespace llvm;
 using namespace smemguard;
 
-static constexpr StringLiteral HolderKind = "smemguard.held_markers";
-
 Function *smemguard::declareMarker(Module &M, StringRef Name,
                                    FunctionType *Ty) {
   auto *F = cast<Function>(M.getOrInsertFunction(Name, Ty).getCallee());
@@ -17,14 +15,4 @@ Function *smemguard::declareMarker(Module &M, StringRef Name,
         Attribute::NoFree, Attribute::NoCallback, Attribute::NoMerge})
     F->addFnAttr(Kind);
   return F;
-}
-
-void smemguard::noteHolders(Function &Marker) {
-  for (User *U : Marker.users())
-    cast<Instruction>(U)->getFunction()->setMetadata(
-        HolderKind, MDNode::get(Marker.getContext(), {}));
-}
-
-bool smemguard::heldMarkers(const Function &F) {
-  return F.hasMetadata(HolderKind);
 }

@@ -32,11 +32,6 @@ private:
 llvm::Function *declareMarker(llvm::Module &M, llvm::StringRef Name,
                               llvm::FunctionType *Ty);
 
-/// Notes that the callers of \p Marker were optimised with it in the way, so
-/// that their code may differ from the stock compiler's.
-void noteHolders(llvm::Function &Marker);
-bool heldMarkers(const llvm::Function &F);
-
 } // namespace smemguard
 
 #endif

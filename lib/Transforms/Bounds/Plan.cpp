@@ -145,7 +145,7 @@ void Planner::proveOutright() {
     if (isAligned(*Plain, S))
       S.Alignment = Verdict::Proved;
     auto Join = [&](auto Key, int64_t Distance) {
-      if (!isInt<24>(Distance) || !isUInt<24>(S.width()))
+      if (!isInt<22>(Distance) || !isUInt<24>(S.width()))
         return;
       S.Family = Families.try_emplace(Key, Families.size() + 1).first->second;
       S.Distance = Distance;
@@ -159,7 +159,8 @@ void Planner::proveOutright() {
       S.Range = Verdict::Proved;
 
     Polynomial Offset = Plain->symbols().modular(S.At.Offset);
-    Join(std::tuple(S.At.Id, nullptr, AddressForm::Shared,
+    // Only the test of a cluster address overlooks its rank.
+    Join(std::tuple(S.At.Id, nullptr, std::max(S.A.Form, AddressForm::Shared),
                     Offset.variablePart()),
          Offset.constantTerm());
   }

@@ -12,6 +12,7 @@
 #include "Lines.h"
 #include "Unread.h"
 #include "smemguard/Analysis/Origins.h"
+#include "smemguard/Analysis/Unaffected.h"
 #include "smemguard/Support/Tuple.h"
 #include "smemguard/Transforms/Steps.h"
 #include "llvm/IR/Module.h"
@@ -33,9 +34,10 @@ bool smemguard::protectAccesses(Module &M, ModuleAnalysisManager &AM,
     return true;
 
   auto &FAM = AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  Origins Where(M, Vars);
+  Origins Where(M, Vars, Origins::Depth::LocalSlots);
+  FunctionSet Unaffected = unaffectedFunctions(M, Vars);
   for (Function &F : M)
-    if (!F.hasOptNone())
+    if (!F.hasOptNone() && !Unaffected.contains(&F))
       keepLines(F, Where, FAM);
 
   for (const SharedVariable &Var : Vars) {
@@ -79,8 +81,9 @@ bool smemguard::releaseAccesses(Module &M, ModuleAnalysisManager &AM) {
   // work only because it does.
   AM.invalidate(M, PreservedAnalyses::none());
   auto &FAM = AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  FunctionSet Unaffected = unaffectedFunctions(M, SharedVariables(M));
   for (Function &F : M)
-    if (!F.isDeclaration() && !F.hasOptNone())
+    if (!F.isDeclaration() && !F.hasOptNone() && !Unaffected.contains(&F))
       InferAlignmentPass().run(F, FAM);
   return true;
 }

@@ -1,8 +1,8 @@
 //===- SecondBody.cpp - The copy that runs if the entry test fails --------===//
 
 #include "SecondBody.h"
+#include "smemguard/Support/InlineAsm.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
@@ -70,11 +70,9 @@ void smemguard::duplicateBody(Function &F, const EntryTest &Test, LoopInfo &LI,
 
   // What the optimiser finds in both bodies it would hoist or sink, and the
   // fast one would no longer be the code that the stock compiler makes.
-  InlineAsm *Fence =
-      InlineAsm::get(FunctionType::get(Type::getVoidTy(F.getContext()), false),
-                     "", "", /*hasSideEffects=*/true);
   auto PutFence = [&](Instruction &Before) {
-    IRBuilder<>(&Before).CreateCall(Fence)->addFnAttr(Attribute::NoMerge);
+    IRBuilder<> B(&Before);
+    emitPTX(B, "")->addFnAttr(Attribute::NoMerge);
   };
   PutFence(Copies.front()->front());
   for (BasicBlock *Block : Copies)

@@ -7,6 +7,8 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace smemguard;
@@ -22,6 +24,33 @@ DebugLoc Site::location() const {
       Ctx, Loc.Line, Loc.Column,
       DILexicalBlockFile::get(
           Ctx, Scope, DIFile::get(Ctx, Loc.File, Scope->getDirectory()), 0));
+}
+
+DenseSet<const Value *> smemguard::computedFromBlockIndex(Module &M) {
+  DenseSet<const Value *> Found;
+  SmallVector<const Value *> Work;
+  auto Add = [&](const Value *V) {
+    if (!V->getType()->isIntegerTy(1) && Found.insert(V).second)
+      Work.push_back(V);
+  };
+  for (const Function &F : M)
+    if (is_contained({Intrinsic::nvvm_read_ptx_sreg_ctaid_x,
+                      Intrinsic::nvvm_read_ptx_sreg_ctaid_y,
+                      Intrinsic::nvvm_read_ptx_sreg_ctaid_z},
+                     F.getIntrinsicID()))
+      for_each(F.users(), Add);
+  while (!Work.empty())
+    for (const Use &U : Work.pop_back_val()->uses()) {
+      auto *By = dyn_cast<Instruction>(U.getUser());
+      auto *Call = dyn_cast_or_null<CallBase>(By);
+      if (Function *Callee = Call ? Origins::followedCallee(*Call) : nullptr)
+        Add(Callee->getArg(U.getOperandNo()));
+      else if (isa_and_nonnull<ReturnInst>(By))
+        for_each(By->getFunction()->users(), Add);
+      else if (By && !By->mayReadOrWriteMemory())
+        Add(By);
+    }
+  return Found;
 }
 
 static SmallVector<Site, 2> sitesOf(Instruction &I) {
@@ -42,8 +71,8 @@ static SmallVector<Site, 2> sitesOf(Instruction &I) {
 }
 
 /// Fills in the values that the check of \p S is made of.
-static void measure(Site &S, Shadows &Shadow) {
-  S.At = Shadow.of(S.A.Address);
+static void measure(Site &S, ProvenanceBuilder &Tracker) {
+  S.At = Tracker.of(S.A.Address, *S.A.I);
   IRBuilder<> B(S.A.I);
   if (S.Elements)
     S.Position =
@@ -61,7 +90,7 @@ static void measure(Site &S, Shadows &Shadow) {
 
 std::vector<Site> smemguard::collectSites(Function &F,
                                           const SharedVariables &Vars,
-                                          Shadows &Shadow,
+                                          ProvenanceBuilder &Tracker,
                                           const Exemptions &Exempt,
                                           std::vector<Coverage::Gap> &Gaps,
                                           OptimizationRemarkEmitter &Remarks) {
@@ -70,11 +99,11 @@ std::vector<Site> smemguard::collectSites(Function &F,
     for (Instruction &I : *Block)
       for (Site &S : sitesOf(I)) {
         if (S.A.Address) {
-          S.From = Shadow.origins().ofAddress(S.A.Address, S.A.Form, I);
+          S.From = Tracker.origins().ofAddress(S.A.Address, S.A.Form, I);
           if (S.From.Variables.empty() && !S.mayBeLost())
             continue;
         }
-        S.Where = originalPlace(S.A, Shadow.origins());
+        S.Where = originalPlace(S.A, Tracker.origins());
         auto Gap = [&](StringRef Reason) {
           Gaps.push_back({S.Where.front().Loc, Reason.str()});
           Remarks.emit([&] {
@@ -95,6 +124,6 @@ std::vector<Site> smemguard::collectSites(Function &F,
           Sites.push_back(std::move(S));
       }
   for (Site &S : Sites)
-    measure(S, Shadow);
+    measure(S, Tracker);
   return Sites;
 }

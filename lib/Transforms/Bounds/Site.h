@@ -3,7 +3,7 @@
 #ifndef SMEMGUARD_TRANSFORMS_BOUNDS_SITE_H
 #define SMEMGUARD_TRANSFORMS_BOUNDS_SITE_H
 
-#include "Shadows.h"
+#include "Provenance.h"
 #include "smemguard/Analysis/Coverage.h"
 
 namespace llvm {
@@ -25,7 +25,7 @@ struct Site {
   Access A;
   Origin From;
   /// Of A.Address, displacement included. For a subscript, Offset is the index.
-  Shadow At;
+  Provenance At;
   /// i64; null if the size is A.Bytes.
   llvm::Value *Bytes = nullptr;
   /// For a strict subscript, the number of elements; else 0.
@@ -38,6 +38,8 @@ struct Site {
   Verdict Alignment = Verdict::InPlace;
   /// Whether Offset is too small to wrap round 32 bits into the array.
   bool Narrow = false;
+  /// Whether Offset is computed from blockIdx.
+  bool FromBlockIndex = false;
   /// Sites with the same Family have offsets that differ as their Distances do.
   unsigned Family = 0;
   int64_t Distance = 0;
@@ -59,9 +61,14 @@ inline llvm::Align startAlignment(const SharedVariable &Var) {
                   llvm::commonAlignment(DynamicAlignment, Var.Offset));
 }
 
+/// The integers and addresses in \p M that are computed from blockIdx, and not
+/// merely read from a place that is.
+llvm::DenseSet<const llvm::Value *> computedFromBlockIndex(llvm::Module &M);
+
 /// The sites of \p F, dominators first. What cannot be checked goes in \p Gaps.
 std::vector<Site> collectSites(llvm::Function &F, const SharedVariables &Vars,
-                               Shadows &Shadow, const Exemptions &Exempt,
+                               ProvenanceBuilder &Tracker,
+                               const Exemptions &Exempt,
                                std::vector<Coverage::Gap> &Gaps,
                                llvm::OptimizationRemarkEmitter &Remarks);
 

@@ -12,6 +12,7 @@
 #include "Checks.h"
 #include "Markers.h"
 #include "smemguard/Analysis/Origins.h"
+#include "smemguard/Analysis/Unaffected.h"
 #include "smemguard/Support/Unit.h"
 #include "smemguard/Transforms/Steps.h"
 #include "llvm/IR/IRBuilder.h"
@@ -34,7 +35,6 @@ void SubscriptMarker::eraseAll(Module &M) {
   Function *Marker = M.getFunction(MarkerName);
   if (!Marker)
     return;
-  noteHolders(*Marker);
   for (User *U : make_early_inc_range(Marker->users())) {
     U->replaceAllUsesWith(ConstantInt::getTrue(M.getContext()));
     cast<Instruction>(U)->eraseFromParent();
@@ -120,10 +120,12 @@ bool smemguard::markSubscripts(Module &M, const Options &Opts) {
       M.getFunction(MarkerName))
     return false;
   SharedVariables Vars(M);
-  Origins Where(M, Vars);
+  Origins Where(M, Vars, Origins::Depth::LocalSlots);
+  FunctionSet Unaffected = unaffectedFunctions(M, Vars);
   SmallVector<std::pair<Instruction *, Dereference>> Marked;
   for (Function &F : M)
-    if (!F.isDeclaration() && isUserFile(M, locate(F).File))
+    if (!F.isDeclaration() && !Unaffected.contains(&F) &&
+        isUserFile(M, locate(F).File))
       for (Instruction &I : instructions(F))
         for (Dereference D : dereferences(I))
           if (Origin O = Where.ofAddress(D.first, AddressForm::Generic, I);

@@ -68,8 +68,8 @@ static Function *reporterIn(Module &M) {
   return F;
 }
 
-void externs::guardEntry(Function &Kernel, uint32_t Bytes,
-                         const SourceLoc &Loc) {
+void externs::guardEntry(Function &Kernel, uint32_t Bytes, const SourceLoc &Loc,
+                         bool MayPrint) {
   LLVMContext &Ctx = Kernel.getContext();
   BasicBlock *Body = &Kernel.getEntryBlock();
   SmallVector<Instruction *> Slots;
@@ -87,9 +87,12 @@ void externs::guardEntry(Function &Kernel, uint32_t Bytes,
   B.CreateCondBr(B.CreateICmpULT(dynamicSize(B), B.getInt32(Bytes)), Short,
                  Body, MDBuilder(Ctx).createUnlikelyBranchWeights());
   B.SetInsertPoint(Short);
-  B.CreateCall(reporterIn(*Kernel.getParent()),
-               {B.CreateGlobalString(SourceLoc{Loc.File, Loc.Line}.str()),
-                B.CreateGlobalString(sourceName(Kernel)), B.getInt32(Bytes)});
+  if (!MayPrint)
+    B.CreateIntrinsic(Intrinsic::trap, {});
+  else
+    B.CreateCall(reporterIn(*Kernel.getParent()),
+                 {B.CreateGlobalString(SourceLoc{Loc.File, Loc.Line}.str()),
+                  B.CreateGlobalString(sourceName(Kernel)), B.getInt32(Bytes)});
   B.CreateRetVoid();
 
   for (Attribute::AttrKind Kind : {Attribute::Memory, Attribute::WillReturn,

@@ -32,7 +32,8 @@ bool readsDynamicSize(const llvm::Instruction &I);
 void reduceDynamicSize(llvm::Instruction &I, uint32_t Bytes);
 
 /// Makes \p Kernel report and stop if its launch has fewer than \p Bytes.
-void guardEntry(llvm::Function &Kernel, uint32_t Bytes, const SourceLoc &Loc);
+void guardEntry(llvm::Function &Kernel, uint32_t Bytes, const SourceLoc &Loc,
+                bool MayPrint);
 
 /// Under -g, shows a debugger where sized externs have gone.
 class DebugPlaces {

@@ -31,9 +31,11 @@
 #include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/Steps.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ReplaceConstant.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 #include <map>
@@ -210,6 +212,26 @@ void Placer::eraseMoved() {
   }
 }
 
+/// ptxas refuses to spill to shared memory in a kernel that has dynamic memory.
+static void dropSharedSpilling(Function &F) {
+  static const Regex Pragma(
+      R"re(\.pragma[[:space:]]*"enable_smem_spilling"[[:space:]]*;)re");
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    auto *Asm = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+    if (!Asm || !Pragma.match(Asm->getAsmString()))
+      continue;
+    Call->setCalledOperand(InlineAsm::get(
+        Asm->getFunctionType(), Pragma.sub("", Asm->getAsmString()),
+        Asm->getConstraintString(), Asm->hasSideEffects()));
+    OptimizationRemarkEmitter(&F, nullptr).emit([&] {
+      return OptimizationRemarkMissed("smemguard", "SharedSpilling", Call)
+             << "enable_smem_spilling is ignored beside a sized extern; "
+                "-smemguard-sized-extern=static keeps it";
+    });
+  }
+}
+
 void Placer::run() {
   declareSymbol();
   // An entry cannot be cloned, so each claims its body before any call does.
@@ -231,7 +253,12 @@ void Placer::run() {
     if (!Need.Bytes || !isKernel(*E.F))
       continue;
     Needs.push_back(recordLaunchNeed(*E.F, Need));
-    guardEntry(*E.F, Need.Bytes, locationOf(E));
+    Reach R = Graph.from(*E.F);
+    for (Function *F : R.Functions)
+      dropSharedSpilling(*F);
+    // ptxas serialises all the wgmma of a kernel that can call printf.
+    guardEntry(*E.F, Need.Bytes, locationOf(E),
+               /*MayPrint=*/!usesWarpgroups(R));
     OptimizationRemarkEmitter(E.F, nullptr).emit([&] {
       return OptimizationRemark("smemguard", "LaunchBytes", E.F)
              << "'" << ore::NV("Kernel", sourceName(*E.F)) << "' needs "

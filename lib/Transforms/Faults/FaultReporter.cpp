@@ -6,20 +6,31 @@
 // All that is constant is in the table, and an operand that is not needed is
 // poison, for which the backend emits nothing.
 //
+// ptxas serialises all the wgmma of a kernel that can call printf or, in a
+// relocatable unit, any function. Such a kernel reports to the host side alone,
+// from one inlined copy of the runtime.
+//
 //===----------------------------------------------------------------------===//
 
 #include "smemguard/Transforms/FaultReporter.h"
 #include "FaultTables.h"
+#include "smemguard/Analysis/Reachability.h"
+#include "smemguard/Support/InlineAsm.h"
+#include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/LinkRuntime.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace smemguard;
 
-/// By Fault::Recover.
-static constexpr StringLiteral ReportNames[] = {"__smemguard_report",
-                                                "__smemguard_report_recover"};
+/// By Fault::Recover, plus 2 for those that cannot print.
+static constexpr StringLiteral ReportNames[] = {
+    "__smemguard_report", "__smemguard_report_recover",
+    "__smemguard_report_to_host", "__smemguard_report_recover_to_host"};
 static constexpr StringLiteral TablesName = "__smemguard_tables";
 static constexpr StringLiteral SitesName = "__smemguard_sites";
 
@@ -29,17 +40,27 @@ struct FaultReporter::Tables {
   std::optional<FaultTables> Contents;
   /// Stands for the tables until their size is known.
   GlobalVariable *Placeholder = nullptr;
+  /// The functions that run in a kernel with wgmma.
+  DenseSet<const Function *> MustNotPrint;
+  DenseSet<const Function *> Recursive = recursiveFunctions(M);
 };
 
 FaultReporter::FaultReporter(Module &M, const SharedVariables &Vars)
-    : T(new Tables{M, Vars}) {}
+    : T(new Tables{M, Vars}) {
+  Reachability Graph(M, Vars);
+  for (Function &F : M)
+    if (!F.isDeclaration() && (isKernel(F) || !F.hasLocalLinkage()))
+      if (Reach R = Graph.from(F); usesWarpgroups(R))
+        T->MustNotPrint.insert_range(R.Functions);
+}
 
 FaultReporter::~FaultReporter() = default;
 
 /// A module that was linked from checked and unchecked parts holds a runtime
 /// already, which goes with other tables.
 static void retireEarlierRuntime(Module &M) {
-  for (StringRef Name : {ReportNames[0], ReportNames[1], TablesName, SitesName})
+  static constexpr StringLiteral Data[] = {TablesName, SitesName};
+  for (StringRef Name : concat<const StringLiteral>(ReportNames, Data))
     if (GlobalValue *Old = M.getNamedValue(Name))
       Old->setName(Name + "_earlier");
 }
@@ -52,7 +73,8 @@ void FaultReporter::emit(IRBuilderBase &B, const Fault &F) {
     T->Placeholder = new GlobalVariable(M, B.getInt8Ty(), /*isConstant=*/true,
                                         GlobalValue::ExternalLinkage, nullptr);
   }
-  uint32_t At = T->Contents->add(F, *B.GetInsertBlock()->getParent()).At;
+  const Function &In = *B.GetInsertBlock()->getParent();
+  uint32_t At = T->Contents->add(F, In).At;
   Value *Operands[] = {B.CreatePtrAdd(T->Placeholder, B.getInt64(At)),
                        F.Offset,
                        F.Limit,
@@ -60,16 +82,52 @@ void FaultReporter::emit(IRBuilderBase &B, const Fault &F) {
                        F.Variable ? F.Variable : B.getInt32(abi::NoVariable),
                        F.Bytes ? F.Bytes : PoisonValue::get(B.getInt64Ty())};
   Type *I32 = B.getInt32Ty(), *I64 = B.getInt64Ty();
-  CallInst *Call =
-      B.CreateCall(M.getOrInsertFunction(ReportNames[F.Recover], B.getVoidTy(),
-                                         B.getPtrTy(), I64, I32, I32, I32, I64),
-                   Operands);
+  CallInst *Call = B.CreateCall(
+      M.getOrInsertFunction(
+          ReportNames[F.Recover + 2 * T->MustNotPrint.contains(&In)],
+          B.getVoidTy(), B.getPtrTy(), I64, I32, I32, I32, I64),
+      Operands);
   Call->setDoesNotThrow();
   Call->addFnAttr(Attribute::Cold);
   // ptxas takes even a noreturn call to fall into the next block in the text,
   // and keeps that block's registers alive across it.
-  if (!F.Recover)
+  // An exit will not do in a recursion, where each frame would have to save one
+  // more convergence barrier.
+  if (!F.Recover && T->Recursive.contains(&In))
+    emitPTX(B, "{ stay: bra.uni stay; }");
+  else if (!F.Recover)
     B.CreateIntrinsic(Intrinsic::nvvm_exit, {});
+}
+
+/// Replaces the calls of \p Report in \p F by one copy of its body.
+static void inlineOnce(Function &F, Function &Report) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->getCalledFunction() == &Report)
+      Calls.push_back(Call);
+  if (Calls.empty())
+    return;
+  IRBuilder<> B(BasicBlock::Create(F.getContext(), "smemguard.report", &F));
+  SmallVector<Value *> Operands;
+  for (Argument &Parameter : Report.args())
+    Operands.push_back(B.CreatePHI(Parameter.getType(), Calls.size()));
+  B.SetCurrentDebugLocation(Calls.front()->getDebugLoc());
+  for (CallInst *Call : Calls) {
+    BasicBlock *From = Call->getParent();
+    for (auto [Phi, Operand] : zip(Operands, Call->args()))
+      cast<PHINode>(Phi)->addIncoming(Operand, From);
+    changeToUnreachable(Call);
+    From->getTerminator()->eraseFromParent();
+    BranchInst::Create(B.GetInsertBlock(), From);
+  }
+  // It also serialises them if a thread can end while one is under way.
+  if (any_of(instructions(F), isWarpgroupMultiply))
+    emitPTX(B, "wgmma.wait_group.sync.aligned 0;", "~{memory}");
+  CallInst *Call = B.CreateCall(&Report, Operands);
+  B.CreateUnreachable();
+  InlineFunctionInfo Info;
+  InlineFunction(*Call, Info);
 }
 
 /// Replaces \p Declared by a definition that only this unit sees.
@@ -111,6 +169,12 @@ void FaultReporter::finish() {
     Report->removeFnAttr(Attribute::NoReturn);
     for (Argument &Parameter : Report->args())
       Parameter.removeAttr(Attribute::NoUndef);
+  }
+  if (Function *Report = M.getFunction(ReportNames[2])) {
+    for (Function &F : M)
+      if (T->MustNotPrint.contains(&F))
+        inlineOnce(F, *Report);
+    Report->eraseFromParent();
   }
   T->Contents.reset();
 }

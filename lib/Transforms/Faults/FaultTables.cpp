@@ -96,19 +96,16 @@ abi::Variable FaultTables::variable(const SharedVariable &Var) {
           dims(Var.Decl.Dims)};
 }
 
+uint32_t FaultTables::addVariable(const SharedVariable &Var) {
+  Variables.push_back(variable(Var));
+  Members.push_back(members(Var.Decl));
+  return Variables.size() - 1;
+}
+
 FaultTables::FaultTables(Module &M, const SharedVariables &Vars)
-    : M(M), Block(sizeof Header + sizeof(abi::Annex), '\0') {
-  std::vector<abi::Variable> Variables;
-  std::vector<abi::List<abi::Member>> Members;
-  for (const SharedVariable &Var : Vars) {
-    Variables.push_back(variable(Var));
-    Members.push_back(members(Var.Decl));
-    Ids[lastingName(Var)] = Var.Id;
-  }
-  Header.Variables = append<abi::Variable>(Variables);
-  overwrite<abi::Annex>(
-      {sizeof Header},
-      {abi::Annex::Present, append<abi::List<abi::Member>>(Members).First});
+    : M(M), Block(sizeof Header, '\0') {
+  for (const SharedVariable &Var : Vars)
+    Ids[lastingName(Var)] = addVariable(Var);
 }
 
 abi::Ref<abi::Group> FaultTables::add(const Fault &F, const Function &In) {
@@ -116,6 +113,7 @@ abi::Ref<abi::Group> FaultTables::add(const Fault &F, const Function &In) {
   for (const FaultSite &S : F.Sites)
     Records.push_back(
         {S.Delta, S.Bytes, S.Where.empty() ? 0 : S.Where.front().Loc.Line,
+         S.FromBlockIndex,
          F.Of == abi::Scope::Subobject ? 1 : uint32_t(S.Alignment.value()),
          S.Kind, text(S.Name), frames(S.Where), Sites++});
   abi::Group Group{uint32_t(Records.size()), F.Of};
@@ -130,8 +128,14 @@ abi::Ref<abi::KernelLayout> FaultTables::kernel(const Function &F,
                                                 const StaticLayout &Statics) {
   SmallVector<abi::Place> Places;
   auto Place = [&](const SharedVariable &Var, uint64_t Offset, bool InDynamic) {
-    if (auto It = Ids.find(lastingName(Var)); It != Ids.end())
-      Places.push_back({It->second, uint32_t(Offset), InDynamic});
+    auto It = Ids.find(lastingName(Var));
+    if (It == Ids.end())
+      return;
+    SharedVariable Own = asDeclaredIn(F, Var);
+    Places.push_back({Own.Decl.Loc.str() == Var.Decl.Loc.str()
+                          ? It->second
+                          : addVariable(Own),
+                      uint32_t(Offset), InDynamic});
   };
   // Under -fgpu-rdc the order is nvlink's, and other units add to it.
   bool KnowsStatics = !hasFlag(M, UnitFlag::Relocatable);
@@ -166,6 +170,8 @@ StringRef FaultTables::finish() {
       if (Checks.contains(F))
         Reaching[F].push_back(Kernels.back());
   }
+  Header.Variables = append<abi::Variable>(Variables);
+  Header.Members = append<abi::List<abi::Member>>(Members).First;
   Header.Kernels = append<abi::Ref<abi::KernelLayout>>(Kernels);
 
   for (auto &[F, InF] : Checks) {

@@ -31,12 +31,15 @@ private:
   abi::List<uint32_t> dims(llvm::ArrayRef<uint64_t> Dims);
   abi::List<abi::Member> members(const Declaration &Decl);
   abi::Variable variable(const SharedVariable &Var);
+  uint32_t addVariable(const SharedVariable &Var);
   abi::Ref<abi::KernelLayout> kernel(const llvm::Function &F, const Reach &R,
                                      const StaticLayout &Statics);
 
   llvm::Module &M;
   std::string Block;
   abi::Tables Header{};
+  std::vector<abi::Variable> Variables;
+  std::vector<abi::List<abi::Member>> Members;
   unsigned Sites = 0;
   llvm::StringMap<uint32_t> Texts, Records;
   /// Variable ids, by a name that outlasts changes to the module.

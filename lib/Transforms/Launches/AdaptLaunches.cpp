@@ -12,6 +12,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -44,9 +45,9 @@ static bool carriesNeed(const Module &M) {
 static bool mayTakeKernel(const Function &F) {
   StringRef Name = F.getName();
   return F.isDeclaration() &&
-         any_of(ArrayRef<StringRef>{"cudaLaunch", "cudaGraphAdd",
-                                    "cudaGraphKernelNode", "cudaGraphNode",
-                                    "cudaGraphExecKernelNode",
+         any_of(ArrayRef<StringRef>{"cudaLaunch", "__cudaLaunch",
+                                    "cudaGraphAdd", "cudaGraphKernelNode",
+                                    "cudaGraphNode", "cudaGraphExecKernelNode",
                                     "cudaGraphExecNode", "cudaOccupancy",
                                     "cudaFunc", "cudaDeviceReset",
                                     "cudaLibraryUnload", "cuLibraryUnload",
@@ -59,10 +60,24 @@ static bool followsKernels(const Function &F) {
   // Code that is not CUDA may not be linked to the CUDA runtime.
   return F.isDeclaration() &&
          (F.getName() == "cudaDeviceSetLimit" ||
-          F.getName() == "cudaGraphExecUpdate" ||
-          F.getName().starts_with("cudaGraphInstantiate") ||
           (is_contained({"_exit", "_Exit", "quick_exit"}, F.getName()) &&
            hasFlag(*F.getParent(), UnitFlag::FromClang)));
+}
+
+/// Whether \p F starts a kernel or puts one in a graph.
+static bool isLaunchRoute(const Function &F) {
+  static const Regex Routes("^(__)?cuda(Launch.*Kernel|Graph(Add(Kernel)?Node|."
+                            "*NodeSetParams)($|_))"),
+      OtherNodes("Mem|Host|Child|Semaphore");
+  return Routes.match(F.getName()) && !OtherNodes.match(F.getName());
+}
+
+static void warnUnwrapped(const Module &M, const Twine &Reason) {
+  M.getContext().diagnose(DiagnosticInfoGeneric(
+      M.getSourceFileName() + ": this SmemGuard " + Reason +
+          ", so launches must pay for sized externs themselves, and the device "
+          "prints its own reports",
+      DS_Warning));
 }
 
 bool smemguard::adaptLaunches(Module &M, const Options &Opts) {
@@ -84,17 +99,16 @@ bool smemguard::adaptLaunches(Module &M, const Options &Opts) {
     return false;
 
   HostRuntime Runtime(M, Reports);
-  erase_if(Wrapped, [&](Function *F) { return !Runtime.wraps(*F); });
+  for (Function *F : Wrapped)
+    if (OwnKernelsDo && !Runtime.wrapperOf(*F) && isLaunchRoute(*F))
+      warnUnwrapped(M, "cannot wrap " + F->getName() + " with " +
+                           Twine(F->arg_size()) + " arguments");
+  erase_if(Wrapped, [&](Function *F) { return !Runtime.wrapperOf(*F); });
   if (Wrapped.empty() && !HasLaunches)
     return false;
   if (!Runtime.suitsTarget()) {
     if (OwnKernelsDo)
-      M.getContext().diagnose(DiagnosticInfoGeneric(
-          M.getSourceFileName() + ": this SmemGuard has no host runtime for " +
-              M.getTargetTriple().str() +
-              ", so launches must pay for sized externs themselves, and the "
-              "device prints its own reports",
-          DS_Warning));
+      warnUnwrapped(M, "has no host runtime for " + M.getTargetTriple().str());
     return false;
   }
 
@@ -104,9 +118,12 @@ bool smemguard::adaptLaunches(Module &M, const Options &Opts) {
   if (Wrapped.empty())
     return true;
   for (Function *F : Wrapped)
-    F->replaceUsesWithIf(Runtime.declare(F->getName()), Needed);
-  if (Reports)
+    F->replaceUsesWithIf(Runtime.declare(*Runtime.wrapperOf(*F)), Needed);
+  if (Reports) {
     appendToGlobalCtors(M, Runtime.declare("start"), /*Priority=*/65535);
+    appendToGlobalDtors(M, Runtime.declare("finalise"), /*Priority=*/65535);
+    appendToGlobalDtors(M, Runtime.declare("finish"), /*Priority=*/101);
+  }
   Runtime.link();
   return true;
 }

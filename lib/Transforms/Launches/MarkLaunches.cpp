@@ -31,14 +31,15 @@ static bool isInUserFile(const Instruction &I) {
   return Loc && Loc->getLine() && isUserFile(*I.getModule(), locate(*Loc).File);
 }
 
-/// The calls in the user's files that launch a kernel, themselves or through
-/// library code.
+/// The calls in the user's files that launch a kernel or set its limit,
+/// themselves or through library code.
 static SetVector<CallBase *> findLaunches(Module &M,
                                           ArrayRef<Function *> Wrapped) {
   SetVector<CallBase *> Launches;
   SetVector<Function *> Launchers;
   for (Function *F : Wrapped)
-    if (F->getName().starts_with("cudaLaunch") ||
+    if (F->getName().contains("cudaLaunch") ||
+        F->getName() == "cudaFuncSetAttribute" ||
         F->getName().starts_with("cudaGraph"))
       Launchers.insert(F);
   for (Function &F : M)

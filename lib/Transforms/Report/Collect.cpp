@@ -12,7 +12,8 @@ using namespace llvm;
 using namespace smemguard;
 using Variable = KernelReport::Variable;
 
-static void runStage(Stage S, Module &M, const Options &Opts) {
+static void runStage(Stage S, Module &M, Options Opts) {
+  Opts.Registers = RegisterMode::None;
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager SCCs;
@@ -26,14 +27,15 @@ static void runStage(Stage S, Module &M, const Options &Opts) {
   SmemGuardPass(S, Opts).run(M, Modules);
 }
 
-static void addExterns(KernelReport &Kernel, std::vector<Place> Places,
+static void addExterns(KernelReport &Kernel, const Function &F,
                        ArrayRef<const SharedVariable *> Reached) {
+  std::vector<Place> Places = recordedPlaces(F);
   // Once there are places, the symbol that holds them is no array of the
   // user's.
   if (Places.empty())
     for (const SharedVariable *Var : Reached)
       if (Var->K == SharedVariable::Dynamic)
-        Places.push_back(Place::of(*Var));
+        Places.push_back(Place::of(asDeclaredIn(F, *Var)));
   uint64_t End = 0;
   for (const Place &P : Places) {
     Kernel.Variables.push_back(
@@ -43,7 +45,8 @@ static void addExterns(KernelReport &Kernel, std::vector<Place> Places,
   }
   for (const SharedVariable *Var : Reached)
     if (Var->K == SharedVariable::SizedExtern && !Var->Placed)
-      Kernel.Variables.push_back({Place::of(*Var), Variable::External, 0});
+      Kernel.Variables.push_back(
+          {Place::of(asDeclaredIn(F, *Var)), Variable::External, 0});
 }
 
 static std::vector<KernelReport> describeLayouts(Module &M) {
@@ -65,7 +68,7 @@ static std::vector<KernelReport> describeLayouts(Module &M) {
           {Place::of(*Slot.Var), Variable::Static, Slot.Padding});
       Kernel.Variables.back().Offset = Slot.Offset;
     }
-    addExterns(Kernel, recordedPlaces(*F), R.Variables);
+    addExterns(Kernel, *F, R.Variables);
     if (std::optional<abi::Need> Need = launchNeed(*F))
       Kernel.DynamicBytes = Need->Bytes;
   }

@@ -142,19 +142,42 @@ bool AccessChecker::checkLaunch(const LaunchFact &Launch) {
   return J.Found.empty();
 }
 
+/// A block's index may cancel out for just one width of block. So where that is
+/// not known, the index must run away, and the same way, for any.
 void AccessChecker::checkFarBlock(const LaunchFact *Launch) {
-  Thread T = firstThread(Launch);
-  T.ImaginaryBlock = true;
-  for (unsigned D : {0, 1, 2}) {
-    if (!T.GridDim[D]) {
-      T.BlockIdx[D] = FarBlock;
-      T.GridDim[D] = FarBlock + 1;
+  auto RunWith = [&](Judge &J, uint64_t Width, uint64_t Column) {
+    Thread T = firstThread(Launch);
+    T.ImaginaryBlock = true;
+    for (unsigned D : {0, 1, 2}) {
+      if (!T.GridDim[D]) {
+        T.BlockIdx[D] = FarBlock;
+        T.GridDim[D] = FarBlock + 1;
+      }
+      T.BlockDim[D] =
+          T.BlockDim[D].value_or(D ? std::min<uint64_t>(Width, 32) : Width);
+      T.ThreadIdx[D] = std::min(Column, *T.BlockDim[D] - 1);
     }
-    T.BlockDim[D] = T.BlockDim[D].value_or(D ? 4 : 32);
-  }
-  Judge J(R, Launch);
-  run(J, T);
-  report(J, Launch);
+    run(J, T);
+  };
+  Judge Narrow(R, Launch), Wide(R, Launch), Last(R, Launch);
+  RunWith(Narrow, 32, 0);
+  if (Narrow.Found.empty())
+    return;
+  RunWith(Wide, 1024, 0);
+  RunWith(Last, 32, 32);
+  Narrow.Found.remove_if([&](const auto &Entry) {
+    auto OffsetIn = [&](const Judge &J) {
+      auto It = J.Found.find(Entry.first);
+      return It == J.Found.end() ? std::nullopt : It->second.Address.offset();
+    };
+    int64_t Offset = *Entry.second.Address.offset();
+    std::optional<int64_t> Wider = OffsetIn(Wide);
+    // One element for each block is a table that a small grid fits in.
+    bool IsTable = Wider == Offset && OffsetIn(Last) == Offset &&
+                   Offset <= int64_t(2 * FarBlock * Entry.second.Bytes);
+    return !Wider || (*Wider < 0) != (Offset < 0) || IsTable;
+  });
+  report(Narrow, Launch);
 }
 
 Extent AccessChecker::measure(const BadAccess &Bad, const LaunchFact *Launch) {
@@ -231,7 +254,7 @@ void AccessChecker::check() {
     Budget = std::max(Budget, V.ThreadSteps / 2);
     if (checkLaunch(*L))
       Harmless.insert(Sizes);
-    if (is_contained(L->Grid, std::nullopt))
+    if (is_contained(L->Grid, std::nullopt) && !L->GridMayBeBounded)
       checkFarBlock(L);
   }
 }

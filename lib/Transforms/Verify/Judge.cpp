@@ -50,6 +50,9 @@ bool Judge::isBad(const Touch &T, BadAccess &Bad) const {
   const SharedVariable &Var = *T.Address.Var;
   std::optional<int64_t> Offset = T.Address.offset();
   Fixed Size = sizeOf(Var);
+  // The bits above the window choose a block of the cluster.
+  if (Offset && T.What.Form == AddressForm::Cluster)
+    Offset = SignExtend64(*Offset, abi::WindowBits);
   if (Offset && *Offset < 0)
     Bad.K = BadAccess::BeforeStart;
   else if (Size == 0U || (Size && Offset &&

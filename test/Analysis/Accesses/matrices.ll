@@ -45,9 +45,8 @@ define void @descriptors(i32 %a, i64 %opaque, ptr addrspace(6) %t) {
   %wide = zext i32 %field to i64
   %first = or i64 %wide, 4611686293305294848
   %next = add i64 %first, 2
-  ; CHECK-NEXT: wgmma: read shared %a+32, 16 bytes, align 1, collective, unknown: its extent is in a matrix descriptor
-  ; CHECK-NEXT: wgmma: read shared, collective, unknown: its extent is in a matrix descriptor
-  ; CHECK-NEXT: may not fall through
+  ; CHECK-NEXT: wgmma: read shared %a+32, 16 bytes, align 1, collective, synchronising, unknown: its extent is in a matrix descriptor
+  ; CHECK-NEXT: wgmma: read shared, collective, synchronising, unknown: its extent is in a matrix descriptor
   call {i32, i32} asm "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, $2, $3, 1, 1, 1, 0, 0;", "=r,=r,l,l"(i64 %next, i64 %opaque)
   ; CHECK-NEXT: tcgen05.cp: read shared %a, 16 bytes, align 1, unknown: its extent is in a matrix descriptor
   call void @llvm.nvvm.tcgen05.cp.128x256b.cg1(ptr addrspace(6) %t, i64 %first)

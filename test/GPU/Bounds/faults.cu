@@ -1,6 +1,6 @@
-// An index before the start, or so large that its 32-bit or 64-bit address wraps back into the array, is reported.
+// An index before the start, or so large that its 32-bit address wraps back into the array, is reported.
 // BUILD: for level in %levels; do %clang %toolkit -O$level %bounds %s -o %t.$level %cudart || exit 1; done
-// RUN: for level in %levels; do bash %S/Inputs/faults.sh %t.$level %s before:1 wraps:1073741824 wide:1 row:1 divided:1 fixed:1 keys:1 || exit 1; done
+// RUN: for level in %levels; do bash %S/Inputs/faults.sh %t.$level %s before:1 wraps:1073741824 wide:1 below:1 keys:1 || exit 1; done
 // RIGHT: right
 
 #include "Inputs/choice.h"
@@ -35,37 +35,15 @@ __global__ void wide(int *out, int step) {
   out[t] = array[N - 1 - t + ((long long)step << 32)];
 }
 
-__global__ void row(int *out, int step) {
-  __shared__ int tile[2][N];
-  int t = threadIdx.x;
-  tile[0][t] = t;
-  __syncthreads();
-  // row:      4-byte read past the end of 'tile'
-  // row-NEXT: faults.cu:[[#@LINE+1]]:
-  out[t] = tile[(long long)step << 57][N - 1 - t];
-}
-
-__global__ void divided(int *out, int step) {
-  __shared__ int array[N];
-  int t = threadIdx.x;
-  size_t bytes = (t - step) * sizeof(int);
-  // divided:      4-byte write past the end of 'array'
-  // divided-NEXT: faults.cu:[[#@LINE+1]]:{{.*}}thread (0,0,0)
-  array[bytes / sizeof(int) + step] = t;
+// The first element is reached through an index of 2^32 - 1.
+__global__ void below(int *out, int step) {
+  __shared__ int array[N + 1];
+  unsigned t = threadIdx.x;
+  // below: 4-byte write past the end of 'array'
+  // below: hint: an unsigned index has wrapped; it lands in the array, at byte 0,
+  (array + step)[t - step] = t;
   __syncthreads();
   out[t] = array[N - 1 - t];
-}
-
-__global__ void fixed(int *out, int step) {
-  __shared__ int array[N];
-  int t = threadIdx.x, *far = array + (1LL << 62);
-  array[t] = t;
-  __syncthreads();
-  out[t] = array[N - 1 - t];
-  if (step)
-    // fixed:      4-byte read past the end of 'array'
-    // fixed-NEXT: faults.cu:[[#@LINE+1]]:
-    out[t] = *far;
 }
 
 // Two indices that wrap and cancel are no fault.
@@ -83,5 +61,5 @@ __global__ void keys(int *out, int step) {
 }
 
 int main(int, char **argv) {
-  return runChosen(argv, {{"before", before}, {"wraps", wraps, N * sizeof(int)}, {"wide", wide}, {"row", row}, {"divided", divided}, {"fixed", fixed}, {"keys", keys}});
+  return runChosen(argv, {{"before", before}, {"wraps", wraps, N * sizeof(int)}, {"wide", wide}, {"below", below}, {"keys", keys}});
 }

@@ -1,4 +1,5 @@
 // Under -fgpu-rdc a checked and an unchecked object link either way round, and the checked one still reports.
+// REQUIRES: device-link
 // BUILD: %clang %toolkit -O2 %bounds -fgpu-rdc -DHELPER -c %s -o %t.helper.checked.o
 // BUILD: %stock %toolkit -O2 -fgpu-rdc -DHELPER -c %s -o %t.helper.o
 // BUILD: %clang %toolkit -O2 %bounds -fgpu-rdc -c %s -o %t.main.checked.o

@@ -1,4 +1,5 @@
 // Under -fgpu-rdc, 1024 threads still launch when the checks are in another unit or behind a pointer, and are still checked.
+// REQUIRES: device-link
 // BUILD: %stock %toolkit -O2 -fgpu-rdc -DCALLEES -c %s -o %t.callees.o
 // BUILD: %stock %toolkit -O2 -fgpu-rdc -c %s -o %t.main.o
 // BUILD: %clang %toolkit -O2 %bounds -fgpu-rdc -DCALLEES -c %s -o %t.callees.checked.o

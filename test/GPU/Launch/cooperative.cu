@@ -1,6 +1,6 @@
 // A grid whose blocks wait for each other, and that fills the card unchecked, still runs by every route and is checked.
 // BUILD: %stock %toolkit -O2 %s -o %t.stock %cudart
-// BUILD: %clang %toolkit -O2 %bounds -DCHECKED %s -o %t %cudart
+// BUILD: %clang %toolkit -O2 %bounds %s -o %t %cudart
 // RUN: for program in %t.stock %t; do $program 2>&1 | FileCheck %s --implicit-check-not=smemguard || exit 1; done
 // RUN: not %t fault 2>&1 | FileCheck %s --check-prefix=FAULT
 // CHECK: passed
@@ -46,18 +46,12 @@ int main(int Argc, char **) {
     REQUIRE(First == ++Launches * Rounds);
   };
 
-  // Nothing but its loop shows that this one waits, and it would hang.
+  // With too many registers this one would hang.
   together<Own><<<Blocks, Block>>>(Data, Count, Step);
   Finish();
 
   auto *ByDriver = (decltype(cuLaunchCooperativeKernel) *)dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuLaunchCooperativeKernel");
   for (auto *Kernel : {together<GridSync>, together<None>}) {
-#ifdef CHECKED
-    // This is the answer for the roomy copy, which must not fit if the test is to be one.
-    int Fit;
-    CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&Fit, Kernel, Block, 0));
-    REQUIRE(Fit < Each || Each == 1);
-#endif
     CUDA(cudaLaunchCooperativeKernel(Kernel, Blocks, Block, Arguments));
     Finish();
     cudaFunction_t Function;
@@ -65,7 +59,6 @@ int main(int Argc, char **) {
     REQUIRE(!ByDriver(Function, Blocks, 1, 1, Block, 1, 1, 0, nullptr, Arguments));
     Finish();
 
-    // The smaller grid fits the roomy copy.
     for (unsigned Grid : {Blocks, Card.multiProcessorCount}) {
       cudaLaunchAttribute Cooperative{cudaLaunchAttributeCooperative};
       Cooperative.val.cooperative = 1;

@@ -6,6 +6,7 @@
 // CHECK: passed
 
 #include "Inputs/kernels.h"
+#include <thread>
 
 int main() {
   Result R;
@@ -33,6 +34,11 @@ int main() {
   cudaKernel_t Handle;
   CUDA(cudaGetKernel(&Handle, both<5>));
   CUDA(cudaLaunchKernel((void *)Handle, 1, Threads, R.Arguments, RestBytes));
+  REQUIRE(R.take() == Sum);
+
+  // As a thread's first call, with no context yet.
+  CUDA(cudaGetKernel(&Handle, both<8>));
+  std::thread([&] { CUDA(cudaLaunchKernel((void *)Handle, 1, Threads, R.Arguments, RestBytes)); }).join();
   REQUIRE(R.take() == Sum);
 
   cudaFunction_t Function;

@@ -1,4 +1,5 @@
 // Under -fgpu-rdc a fault in one checked unit names the kernel of another.
+// REQUIRES: device-link
 // BUILD: %clang %toolkit -O2 %bounds -fgpu-rdc -DHELPER -c %s -o %t.helper.o
 // BUILD: %clang %toolkit -O2 %bounds -fgpu-rdc -c %s -o %t.main.o
 // BUILD: %stock %toolkit -fgpu-rdc --offload-link %t.helper.o %t.main.o -o %t %cudart

@@ -27,6 +27,7 @@ typedef u32 v4 __attribute__((ext_vector_type(4)));
 #define BLOCK ((u32)__nvvm_read_ptx_sreg_ctaid_x())
 #define BARRIER() __syncthreads()
 #define TICK()
+#define RECURS()
 
 typedef char *Ptr;
 typedef __attribute__((address_space(3))) char *SharedPtr;
@@ -59,6 +60,7 @@ DEVICE u32 dynamicBytes() asm("llvm.nvvm.read.ptx.sreg.dynamic_smem_size");
 #define BY ((u32)State.L.Y)
 #define BLOCK ((u32)State.L.Block)
 #define BARRIER()
+#define RECURS() (State.Recurs = true)
 #define TICK() (++State.Steps > 30000 ? giveUp() : void())
 
 struct Ptr {
@@ -66,12 +68,6 @@ struct Ptr {
   u32 Limit;
 };
 inline u32 dynamicBytes() { return State.L.DynamicBytes; }
-
-/// An offset that 64 bits cannot hold is far out, wherever it would wrap to.
-inline u64 scaled(long Index, long Size) {
-  long Offset;
-  return __builtin_mul_overflow(Index, Size, &Offset) ? u64(1) << 62 : Offset;
-}
 
 inline bool allows(Ptr P, u64 Bytes, u64 Alignment, unsigned Line) {
   TICK();
@@ -82,6 +78,9 @@ inline bool allows(Ptr P, u64 Bytes, u64 Alignment, unsigned Line) {
     State.Farthest = Offset + Bytes;
   if (Offset <= P.Limit && Bytes <= P.Limit - Offset && P.Address % Alignment == 0)
     return true;
+  // Through a recursion an offset is known modulo 2^24.
+  if (State.Recurs && Offset + (1 << 23) >= 1 << 24)
+    giveUp();
   if (P.Start == (u64)State.Global || State.FaultCount == sizeof State.Faults / sizeof(Fault))
     giveUp();
   State.Faults[State.FaultCount++] = {State.Thread, Line, (int64_t)Offset, P.Limit};
@@ -115,7 +114,7 @@ inline void copy(Ptr To, Ptr From, u64 Bytes, unsigned Line) {
 #define WINDOW(p) (BITS(p) >> 32 ? giveUp() : void(), (u32)BITS(p))
 #define FROM_BITS(p, bits) (Ptr{bits, (p).Start, (p).Limit})
 #define FROM_WINDOW(p, bits) FROM_BITS(p, (u32)(bits))
-#define AT(T, p, i) FROM_BITS(p, BITS(p) + scaled(i, sizeof(T)))
+#define AT(T, p, i) FROM_BITS(p, BITS(p) + u64(long(i)) * sizeof(T))
 #define LOAD(T, p, i) (*cell<T>(AT(T, p, i), __LINE__))
 #define STORE(T, p, i, v) (LOAD(T, p, i) = (T)(v))
 #define ATOMIC(p, i, v) __atomic_fetch_add(&LOAD(u32, p, i), v, __ATOMIC_RELAXED)
@@ -123,6 +122,50 @@ inline void copy(Ptr To, Ptr From, u64 Bytes, unsigned Line) {
 #define COPY(p, q, n) copy(p, q, n, __LINE__)
 #define STORE_IF(c, p, v) ((c) ? *cell<u32>(FROM_WINDOW(p, WINDOW(p) + 4), __LINE__) = (v) : 0)
 #endif
+
+// Each of the functions named `by...` gives back its first argument.
+struct View {
+  int Count;
+  Ptr Data;
+};
+struct Views {
+  View Parts[2];
+  DEVICE NOINLINE void swap() {
+    View Old = Parts[0];
+    Parts[0] = Parts[1];
+    Parts[1] = Old;
+  }
+  DEVICE NOINLINE Ptr at(int Which) const { return Parts[Which].Data; }
+};
+struct Holder {
+  const View &Inner;
+  Ptr *Out;
+};
+DEVICE NOINLINE inline Ptr second(Views V) { return V.Parts[1].Data; }
+DEVICE NOINLINE inline Views pair(Ptr A, Ptr B) { return {{{1, A}, {2, B}}}; }
+DEVICE NOINLINE inline void fetch(const Holder &H) { *H.Out = H.Inner.Data; }
+DEVICE NOINLINE inline Ptr juggle(Ptr A, Ptr B, u32 Turns) { return Turns ? AT(u8, juggle(B, AT(u8, A, 1), Turns - 1), Turns % 2 - 1L) : A; }
+DEVICE inline Ptr byValue(Ptr P, Ptr Q) { return second({{{1, Q}, {2, P}}}); }
+DEVICE inline Ptr byTuple(Ptr P, Ptr Q) { return pair(Q, P).Parts[1].Data; }
+DEVICE inline Ptr byRecursion(Ptr P, Ptr Q) {
+  RECURS();
+  return juggle(P, Q, BX % 2 * 2);
+}
+DEVICE inline Ptr byMethod(Ptr P, Ptr Q) {
+  Views V = pair(P, Q);
+  V.swap();
+  return V.Parts[1].Data;
+}
+DEVICE inline Ptr byTable(Ptr P, Ptr Q) {
+  Views V{{{1, Q}, {2, Q}}};
+  V.Parts[TX % 2].Data = P;
+  return V.at(TX % 2);
+}
+DEVICE inline Ptr byNesting(Ptr P, Ptr Q) {
+  View V{1, P};
+  fetch({V, &Q});
+  return Q;
+}
 
 // Every byte that is loaded changes the kernel's result.
 #define FOLD_u8(x) (x)

@@ -10,6 +10,8 @@ import random
 from values import Int, Pointer, add, condition, constant, either, expression, loop
 
 WIDTHS = {"u8": 1, "u16": 2, "u32": 4, "u64": 8, "v2": 8, "v4": 16}
+# In dialect.h.
+ROUTES = ["byValue", "byMethod", "byTuple", "byNesting", "byTable", "byRecursion"]
 DYNAMIC_SLOT = 3
 
 
@@ -31,7 +33,7 @@ class Kernel:
         )
         self.launch = (x, y, n, m, dynamic, 2)
         # Apart from `rng`, so that a seed's kernels keep their shape.
-        self.wraps = random.Random(str(self.launch))
+        self.detours = random.Random(str(self.launch))
         self.builtins = [
             Int("TX", 0, x - 1),
             Int("((int)TX)", 0, x - 1),
@@ -80,18 +82,12 @@ class Kernel:
             [t for t in [*WIDTHS, "u32", "u32"] if WIDTHS[t] <= most]
         )
 
-    def widen(self, text, width):
-        """Now and then makes an index one whose bytes wrap 64 bits, in a block
-        other than the nominal one."""
-        if width < 4 or self.wraps.random() > 0.08:
-            return text
-        far = f"((u64)(BLOCK == 3) << {65 - width.bit_length()})"
-        return self.wraps.choice(
-            [
-                f"({far} + {text})",
-                f"((((u64)({text}) + 1) * {width} - (BLOCK == 3) * 4096ul) / {width} - 1 + (BLOCK == 3) * {4096 // width})",
-            ]
-        )
+    def carry(self, p, pointers):
+        """Now and then sends a pointer through objects and calls, beside another."""
+        if self.detours.random() > 0.12:
+            return p.text
+        route, other = self.detours.choice(ROUTES), self.detours.choice(pointers)
+        return f"{route}({p.text}, {other.text})"
 
     def index(self, ints, p, width, extra=0):
         """Returns a guard, which may be empty, and an index such that it and
@@ -135,9 +131,9 @@ class Kernel:
             guard = (
                 f"if ({i.text} + {max(distances)} < dynamicBytes() / {WIDTHS[kind]}) "
             )
-        lines, index = [guard + "{"], self.widen(i.text, WIDTHS[kind])
+        lines, base = [guard + "{"], self.carry(p, pointers)
         for distance in distances:
-            at = f"{p.text}, {index} + {distance}"
+            at = f"{base}, {i.text} + {distance}"
             forms = [f"USE({kind}, {at});", f"STORE({kind}, {at}, sum++);"] * 3
             if kind == "u32":
                 forms.append(f"sum += ATOMIC({at}, 5u);")
@@ -186,10 +182,9 @@ class Kernel:
         )
         same, mixed = p._replace(text=name), either(p, q, name)
         test, k, a = condition(rng, ints), self.fresh(f"{self.name}_f"), p.text
-        index = self.widen(i.text, width)
         forms = [
             ([], f"AT({kind}, {a}, {i.text})", moved),
-            ([], f"AT({kind}, {a}, {index})", moved),
+            ([], f"AT({kind}, {self.carry(p, pointers)}, {i.text})", moved),
             ([], f"AT(u8, AT(u8, {a}, -5000), 5000)", same),
             ([], f"({test}) ? {a} : {q.text}", mixed),
             ([], f"FROM_BITS({a}, BITS({a}) + {i.text} * {width})", moved),
@@ -202,7 +197,7 @@ class Kernel:
                 [
                     f"DEVICE NOINLINE static Ptr {k}(Ptr p, long i) {{ return AT({kind}, p, i); }}"
                 ],
-                f"{k}({a}, {index})",
+                f"{k}({a}, {i.text})",
                 moved,
             ),
             (
@@ -278,6 +273,7 @@ class Kernel:
         )
         self.leaving = outer
         if again:
+            body.insert(0, "  RECURS();")
             body.append(
                 f"  if (left) sum = {name}(q, p, i + 1, left - 1, sum, global, n, m);"
             )

@@ -31,7 +31,7 @@ struct Machine {
   unsigned Steps;
   /// The end of the farthest access to dynamic memory.
   uint64_t Farthest;
-  bool SignedOverflow;
+  bool SignedOverflow, Recurs;
   /// A copy was at fault, and what its destination then holds is not promised.
   bool BadCopy;
 };

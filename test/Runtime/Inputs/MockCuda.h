@@ -13,7 +13,7 @@ using cuda::Dim3;
 using cuda::Error;
 using cuda::Handle;
 
-constexpr int Devices = 2, Processors = 4, DefaultLimit = 48 * 1024;
+constexpr int Devices = 2, DefaultLimit = 48 * 1024;
 constexpr int OptInLimits[Devices] = {227 * 1024, 99 * 1024};
 
 /// Its address is the kernel's stub, function and module.
@@ -23,13 +23,6 @@ struct Kernel {
   abi::Need Need;
   /// Where the module's pointer to the mailbox is; null if it has no checks.
   void *Mailbox;
-  int MaxThreads;
-  /// How many blocks a multiprocessor holds, if all must run at once.
-  int Resident;
-  /// Its copy, if any, and the prefix of that one's symbol.
-  Kernel *Copy;
-  const char *CopyPrefix;
-  int Cooperation;
   int OptedIn[Devices];
 
   bool prints() const { return Mailbox || Need.Bytes; }
@@ -44,10 +37,8 @@ inline unsigned long long ContextIds[Devices] = {1, 2};
 inline bool NoCard, Eager, MissesTraps;
 inline rt::Atomic<bool> Printed;
 inline int Primers;
-inline thread_local const Kernel *Ran;
-/// The one graph has one node, which a capture or a graph call sets.
-inline cuda::DriverNode Node;
-inline bool Capturing;
+/// The one graph has one node.
+inline cuda::KernelNode Node;
 
 // The program supplies these.
 void run(Dim3 Grid, Dim3 Block, size_t Bytes);
@@ -66,18 +57,13 @@ inline Error launch(const void *Key, Dim3 Grid, Dim3 Block, size_t Bytes) {
     return 100;
   if (Bytes > size_t(kernel(Key).allowed(Device)) || Block.X > 1024)
     return cuda::InvalidValue;
-  if (int(Block.X) > kernel(Key).MaxThreads)
-    return cuda::OutOfResources;
-  if (kernel(Key).Resident && int(Grid.X) > kernel(Key).Resident * Processors)
-    return 720;
   if (kernel(Key).prints())
     Printed = true;
-  Ran = &kernel(Key);
-  if (Capturing)
-    Node = {{Key, Grid, Block, unsigned(Bytes)}};
   run(Grid, Block, Bytes);
   return 0;
 }
+
+inline Error launchGraph() { return launch(Node.Function, Node.Grid, Node.Block, Node.DynamicBytes); }
 
 // clang-format off
 extern "C" {
@@ -91,8 +77,13 @@ Error cudaFuncSetAttribute(const void *Key, int, int Bytes) {
 Error cudaGetKernel(const void **Out, const void *Key) { return answer(Out, Key); }
 Error cudaLaunchKernel(const void *Key, Dim3 Grid, Dim3 Block, void **, size_t Bytes, Handle) { return launch(Key, Grid, Block, Bytes); }
 Error cudaLaunchKernelExC(const cuda::LaunchConfig *C, const void *Key, void **) { return launch(Key, C->Grid, C->Block, C->DynamicBytes); }
-Error cudaGraphAddKernelNode(Handle *, Handle, const Handle *, size_t, const cuda::KernelNode *N) { Node = {*N}; return launch(N->Function, N->Grid, N->Block, N->DynamicBytes); }
-Error cudaGraphInstantiate(Handle *, Handle, uint64_t) { return launch(Node.Function, Node.Grid, Node.Block, Node.DynamicBytes); }
+Error cudaGraphAddKernelNode(Handle *Added, Handle, const Handle *, size_t, const cuda::KernelNode *N) { Node = *N; return answer(Added, 0x1230); }
+Error cudaGraphKernelNodeGetParams(Handle, cuda::KernelNode *Out) { return answer(Out, Node); }
+Error cudaGraphKernelNodeSetParams(Handle, const cuda::KernelNode *New) { return answer(&Node, *New); }
+Error cudaGraphNodeGetParams(Handle, cuda::GraphNode *Out) { Out->Type = cuda::KernelNodeType; return answer(&Out->Kernel, Node); }
+Error cudaGraphNodeSetParams(Handle, cuda::GraphNode *New) { return answer(&Node, New->Kernel); }
+// CUDA 12 has one parameter fewer, so the node is the fifth argument.
+Error cudaGraphAddNode(Handle *Added, Handle, const Handle *, const void *, size_t Fifth, cuda::GraphNode *) { Node = ((cuda::GraphNode *)Fifth)->Kernel; return answer(Added, 0x1230); }
 Error cudaDeviceReset() { endContext(); ContextIds[Device] += Devices; return 0; }
 
 Error cudaDeviceSetLimit(int, size_t) { return Printed ? cuda::InvalidValue : 0; }
@@ -106,7 +97,7 @@ static thread_local int Outer;
 Error cuCtxPushCurrent_v2(Handle Context) { Outer = Device; return answer(&Device, intptr_t(Context)); }
 Error cuCtxPopCurrent_v2(Handle *) { return answer(&Device, Outer); }
 Error cuCtxRecordEvent(Handle, Handle) { return 0; }
-Error cuDeviceGetAttribute(int *Out, int What, int Which) { return answer(Out, What == cuda::DeviceProcessors ? Processors : OptInLimits[Which]); }
+Error cuDeviceGetAttribute(int *Out, int, int Which) { return answer(Out, OptInLimits[Which]); }
 Error cuDevicePrimaryCtxGetState(int, unsigned *, int *Active) { return answer(Active, 1); }
 Error cuDevicePrimaryCtxRetain(Handle *Out, int Which) { return answer(Out, intptr_t(Which)); }
 Error cuDevicePrimaryCtxRelease_v2(int) { return 0; }
@@ -115,7 +106,6 @@ Error cuEventDestroy_v2(Handle Event) { free(Event); return 0; }
 Error cuEventQuery(Handle) { return isBusy(Device) ? cuda::NotReady : 0; }
 Error cuFuncGetAttribute(int *Out, int Which, Handle F) {
   switch (Which) {
-  case cuda::MaxThreads: return answer(Out, kernel(F).MaxThreads);
   case cuda::StaticSharedBytes: return answer(Out, kernel(F).StaticBytes);
   case cuda::LocalBytes: return answer(Out, kernel(F).prints());
   case cuda::MaxDynamicBytes: return answer(Out, kernel(F).allowed(Device));
@@ -124,14 +114,9 @@ Error cuFuncGetAttribute(int *Out, int Which, Handle F) {
 }
 Error cuFuncSetAttribute(Handle F, int Which, int Bytes) { return cudaFuncSetAttribute(F, Which, Bytes); }
 Error cuLaunchKernel(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void **, void **) { Printed = true; ++Primers; return 0; }
-Error cuModuleGetFunction(Handle *Out, Handle Module, const char *Name) { return !Module ? 0 : kernel(Module).Copy && strstr(Name, kernel(Module).CopyPrefix) ? answer(Out, kernel(Module).Copy) : 500; }
-Error cuGraphGetNodes(Handle, Handle *, size_t *Count) { return answer(Count, 1); }
-Error cuGraphKernelNodeGetParams_v2(Handle, cuda::DriverNode *Out) { return answer(Out, Node); }
-Error cuGraphKernelNodeSetParams_v2(Handle, const cuda::DriverNode *New) { return answer(&Node, *New); }
-Error cuStreamIsCapturing(Handle, int *Out) { return answer(Out, Capturing); }
+Error cuModuleGetFunction(Handle *, Handle, const char *) { return 0; }
 Error cuModuleGetLoadingMode(int *Out) { return answer(Out, Eager ? cuda::EagerLoading : 2); }
 Error cuModuleLoadData(Handle *Out, const void *) { return answer(Out, nullptr); }
-Error cuOccupancyMaxActiveBlocksPerMultiprocessor(int *Out, Handle F, int, size_t) { return answer(Out, kernel(F).Resident); }
 Error cuFuncGetModule(Handle *Out, Handle F) { return answer(Out, F); }
 Error cuFuncGetName(const char **Out, Handle F) { return answer(Out, kernel(F).Symbol); }
 Error cuKernelSetAttribute(int Which, int Bytes, const void *Key, int) { return cudaFuncSetAttribute(Key, Which, Bytes); }
@@ -144,8 +129,6 @@ Error cuModuleGetGlobal_v2(DevicePointer *Out, size_t *Bytes, Handle Module, con
   *Bytes = 8;
   if (!strcmp(Name, SMEMGUARD_MAILBOX_SYMBOL))
     return K.Mailbox ? answer(Out, K.Mailbox) : 500;
-  if (strstr(Name, SMEMGUARD_COOPERATIVE_PREFIX))
-    return *Bytes = 4, K.Resident ? answer(Out, &K.Cooperation) : 500;
   return K.Need.Bytes && !strcmp(Name + strlen(SMEMGUARD_NEED_PREFIX), K.Symbol) ? answer(Out, &K.Need) : 500;
 }
 Error cuStreamCreate(Handle *Out, unsigned) { return answer(Out, malloc(1)); }

@@ -2,10 +2,8 @@
 //
 // NAME=VALUE sets something for the launches that follow:
 //   tables    a file from tables.py; without one, kernels have no checks
-//   kernel    its symbol. static, need, unsized, threads (the most), resident (blocks that fit a
-//             multiprocessor, for a cooperative one) and cooperation describe it at its first use
-//   copy      roomy or spare. threads and resident are then those of the roomier of the two
-//   grid, block, bytes, device, cooperative, at (FILE:LINE)      the launch
+//   kernel    its symbol. static, need and unsized describe it at its first use
+//   grid, block, bytes, device, at (FILE:LINE)      the launch
 //   line, var, limit, size, address, recover        the check that threads run
 //   position  for a subscript, the offset of the access in its variable
 //   offset, step   thread N of the grid is at offset + N * step
@@ -18,7 +16,6 @@
 
 #include "device/Report.cpp"
 #include "host/Channels.cpp"
-#include "host/Copies.cpp"
 #include "host/Cuda.cpp"
 #include "host/Diagnosis.cpp"
 #include "host/Findings.cpp"
@@ -130,19 +127,7 @@ mock::Kernel *currentKernel() {
   *K = {text("kernel", "k"),
         int(number("static")),
         {uint32_t(number("need")), uint32_t(number("unsized"))},
-        CheckCount ? &TheMailbox : nullptr,
-        int(number("threads", 1024)),
-        int(number("resident"))};
-  K->Cooperation = number("cooperation", InAnyLaunch);
-  if (*text("copy")) {
-    static mock::Kernel Copy = *K;
-    bool IsSpare = !strcmp(text("copy"), "spare");
-    mock::Kernel &Tight = IsSpare ? Copy : *K;
-    Tight.MaxThreads = 1024;
-    Tight.Resident *= 2;
-    K->Copy = &Copy;
-    K->CopyPrefix = IsSpare ? SMEMGUARD_SPARE_PREFIX : SMEMGUARD_ROOMY_PREFIX;
-  }
+        CheckCount ? &TheMailbox : nullptr};
   return K;
 }
 
@@ -154,15 +139,21 @@ Error launch(const char *Route, size_t Bytes) {
   LaunchSite Site{File, Colon ? uint32_t(atoi(Colon + 1)) : 0};
   CurrentSite = File ? &Site : nullptr;
   KernelNode N{currentKernel(), {uint32_t(number("grid", 1)), 1, 1}, {uint32_t(number("block", 1)), 1, 1}, unsigned(Bytes)};
-  LaunchAttribute Attributes[] = {{1}, {CooperativeAttribute, {int(number("cooperative"))}}};
-  LaunchConfig Config{N.Grid, N.Block, Bytes, nullptr, Attributes, 2};
+  LaunchConfig Config{N.Grid, N.Block, Bytes};
+  Handle Added;
+  GraphNode Any{KernelNodeType, {}, {N}};
   Error E = !strcmp(Route, "launch-ex")
                 ? __smemguard_cudaLaunchKernelExC(&Config, N.Function, nullptr)
             : !strcmp(Route, "add-node")
-                ? __smemguard_cudaGraphAddKernelNode(nullptr, nullptr, nullptr, 0, &N)
+                ? __smemguard_cudaGraphAddKernelNode(&Added, nullptr, nullptr, 0, &N) ?: mock::launchGraph()
+            : !strcmp(Route, "add-node-12")
+                ? __smemguard_cudaGraphAddNode_5(&Added, nullptr, nullptr, 0, &Any) ?: mock::launchGraph()
+            : !strcmp(Route, "opt-in")
+                ? __smemguard_cudaFuncSetAttribute(N.Function, MaxDynamicBytes, Bytes)
             : !strcmp(Route, "launch-unseen")
                 ? mock::launch(N.Function, N.Grid, N.Block, Bytes)
                 : __smemguard_cudaLaunchKernel(N.Function, N.Grid, N.Block, nullptr, Bytes, nullptr);
+  CurrentSite = nullptr;
   free(File);
   return E;
 }
@@ -184,24 +175,21 @@ void launchFromManyThreads() {
 void act(const char *Action) {
   auto Is = [&](const char *Name) { return !strcmp(Action, Name); };
   loadTables();
-  if (Is("launch") || Is("launch-ex") || Is("add-node") || Is("launch-unseen")) {
+  if (Is("launch") || Is("launch-ex") || Is("add-node") || Is("add-node-12") || Is("launch-unseen") || Is("opt-in")) {
     if (Error E = launch(Action, number("bytes")))
       fprintf(stderr, "error %d\n", E);
   } else if (Is("launch-from-threads")) {
     launchFromManyThreads();
-  } else if (Is("capture")) {
-    mock::Capturing = true;
-    launch("launch", number("bytes"));
-    mock::Capturing = false;
-  } else if (Is("instantiate")) {
-    __smemguard_cudaGraphInstantiate(nullptr, nullptr, 0);
-  } else if (Is("ran") || Is("node")) {
-    const void *Which = Is("ran") ? mock::Ran : mock::Node.Function;
-    fprintf(stderr, "%s %s\n", Action, Which == currentKernel() ? "kernel" : "copy");
+  } else if (Is("get-and-set")) {
+    GraphNode Any;
+    KernelNode Own;
+    __smemguard_cudaGraphNodeGetParams(&Any, &Any);
+    __smemguard_cudaGraphNodeSetParams(&Any, &Any);
+    __smemguard_cudaGraphKernelNodeGetParams(&Any, &Own);
+    __smemguard_cudaGraphKernelNodeSetParams(&Any, &Own);
+    mock::launchGraph();
   } else if (Is("given")) {
     fprintf(stderr, "given %zu\n", Given);
-  } else if (Is("opt-in")) {
-    __smemguard_cudaFuncSetAttribute(currentKernel(), MaxDynamicBytes, number("bytes"));
   } else if (Is("sync")) {
     synchronise();
     while (mock::isBusy(mock::Device))
@@ -223,8 +211,6 @@ void act(const char *Action) {
     fprintf(stderr, "primers %d\n", mock::Primers);
   } else if (Is("size-printf")) {
     fprintf(stderr, "sized %d\n", __smemguard_cudaDeviceSetLimit(PrintfBufferLimit, number("buffer")));
-  } else if (Is("no-annex")) {
-    memcpy(const_cast<Annex *>(__smemguard_tables.annex()), "pool", 4);
   } else if (Is("_exit")) {
     rt::__smemguard__exit(0);
   } else if (Is("fork")) {
@@ -295,6 +281,9 @@ void mock::endContext() {
   for (Kernel &K : program::Kernels)
     K.OptedIn[Device] = 0;
 }
+
+[[gnu::destructor]] static void finalise() { rt::__smemguard_finalise(); }
+[[gnu::destructor(101)]] static void finish() { rt::__smemguard_finish(); }
 
 int main(int, char **Argv) {
   rt::__smemguard_start();

@@ -37,3 +37,11 @@ extern "C" __global__ void clear(unsigned long n) {
 #line 80
   __builtin_memset(pool, 0, n);
 }
+
+#line 90
+extern "C" __global__ void byBlock() { pool[blockIdx.x * blockDim.x + threadIdx.x] = 1; }
+extern "C" __global__ void byData(int *at) { pool[at[blockIdx.x]] = 1; }
+
+#line 100
+extern "C" __global__ void early(int i) { extern __shared__ float own[]; own[i] = 1; }
+extern "C" __global__ void late(int i) { extern __shared__ float own[]; own[i] = 2; }

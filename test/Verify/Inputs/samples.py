@@ -5,6 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+# Their launches are not written with <<<>>>.
+RUN_TIME_ONLY = {"graph-node-without-shared-bytes", "opt-in-lowered-by-smaller-plan"}
+
 
 def messages(*arguments):
     command = [*sys.argv[2:], *map(str, arguments)]
@@ -17,7 +20,7 @@ for sample in samples:
     source = sample.read_text()
     said = messages(sample, "-DFIXED")
     assert not said, said
-    if "kind: accept" in source:
+    if "kind: accept" in source or sample.stem in RUN_TIME_ONLY:
         continue
     marked = {
         number

@@ -13,6 +13,24 @@
 #include <cstring>
 #include <vector>
 
+#ifdef DRIVER_API
+#include <cuda.h>
+#include <dlfcn.h>
+
+/// Stands in for CUDA's, so that every launch bypasses the plugin's host side.
+extern "C" cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block,
+                                        void **arguments, size_t bytes,
+                                        cudaStream_t stream) {
+  static auto *launch = (decltype(cuLaunchKernel) *)dlsym(
+      dlopen("libcuda.so.1", RTLD_LAZY), "cuLaunchKernel");
+  cudaFunction_t kernel;
+  if (cudaError_t error = cudaGetFuncBySymbol(&kernel, stub))
+    return error;
+  return cudaError_t(launch(kernel, grid.x, grid.y, grid.z, block.x, block.y,
+                            block.z, bytes, stream, arguments, nullptr));
+}
+#endif
+
 /// Each workload defines this. Overrun is 1 with --plant, and otherwise 0.
 static void run(int overrun);
 
