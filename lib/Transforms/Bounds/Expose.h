@@ -18,6 +18,7 @@ FunctionSet exposeAddresses(llvm::Module &M,
 /// Moves out of inline PTX the additions that make an address of two operands.
 void hoistInlineSums(llvm::Function &F);
 
+/// Copies each recursive function for the arrays that it is called with.
 void specialiseRecursion(llvm::Module &M);
 
 /// A copy of \p F that only this module can call.

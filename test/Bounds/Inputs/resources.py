@@ -19,7 +19,7 @@ def read(path):
     log = Path(path).read_text()
     found = {}
     for name, frame, spilled, rest in re.findall(
-        r"properties for (\S+)\s+(\d+) bytes stack frame, (\d+) bytes spill.*\n(.*)",
+        r"properties for (\S+)\s+(\d+) bytes stack frame, (\d+) bytes spill.*\n(?=(.*))",
         log,
     ):
         registers = re.search(r"Used (\d+) registers", rest)

@@ -166,7 +166,7 @@ struct Cursor {
 __global__ void nested(int *out, int step) {
   __shared__ int longer[2 * N], shorter[N];
   int t = threadIdx.x;
-  View views[] = {{2 * N, longer}, {N, shorter}};
+  View views[] = {{2 * N, longer}, {t, shorter}};
   for (View &view : views) {
     Cursor cursor{view};
     cursor.skip(t + step);
