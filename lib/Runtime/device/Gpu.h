@@ -43,6 +43,11 @@ inline uint32_t milliseconds() {
 inline void nap() { asm volatile("nanosleep.u32 50000;" ::: "memory"); }
 inline void fence() { asm volatile("membar.sys;" ::: "memory"); }
 [[noreturn]] inline void trap() { __builtin_trap(); }
+/// ptxas serialises wgmma if a thread can trap while one is under way, and one
+/// thread cannot wait for it alone. brkpt ends the kernel before the wait.
+inline void trapAmidWarpgroups() {
+  asm volatile("brkpt; wgmma.wait_group.sync.aligned 0;" ::: "memory");
+}
 inline void print(const char *Format, void *Arguments) {
   vprintf(Format, Arguments);
 }

@@ -239,6 +239,8 @@ INLINE void publishCount(SiteState &State) {
     gpu::fence();
     gpu::store(Reported, 1u);
   }
+  if (!MayPrint)
+    gpu::trapAmidWarpgroups();
   gpu::trap();
 }
 

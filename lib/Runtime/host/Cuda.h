@@ -94,6 +94,7 @@ Error cudaGetFuncBySymbol(Handle *Function, const void *Stub);
   X(cuEventCreate, "", (Handle *, unsigned))                                   \
   X(cuEventDestroy, "_v2", (Handle))                                           \
   X(cuEventQuery, "", (Handle))                                                \
+  X(cuEventRecord, "", (Handle, Handle))                                       \
   X(cuFuncGetAttribute, "", (int *, int, Handle))                              \
   X(cuFuncGetModule, "", (Handle *, Handle))                                   \
   X(cuFuncGetName, "", (const char **, Handle))                                \
@@ -114,6 +115,7 @@ Error cudaGetFuncBySymbol(Handle *Function, const void *Stub);
   X(cuModuleLoadData, "", (Handle *, const void *))                            \
   X(cuStreamCreate, "", (Handle *, unsigned))                                  \
   X(cuStreamDestroy, "_v2", (Handle))                                          \
+  X(cuStreamIsCapturing, "", (Handle, int *))                                  \
   X(cuStreamSynchronize, "", (Handle))                                         \
   X(cuThreadExchangeStreamCaptureMode, "", (int *))
 

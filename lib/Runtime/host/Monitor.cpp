@@ -26,6 +26,9 @@ static Mutex Resetting;
 static Atomic<bool> Listening;
 static pthread_t Listener;
 static Atomic<pid_t> Owner;
+/// Set when our program or library is finalised. At exit that comes after the
+/// exit handlers, and in dlclose() before them.
+static Atomic<bool> Finalising;
 namespace {
 enum class Work { Elsewhere, Done, Unfinished };
 } // namespace
@@ -40,7 +43,12 @@ static Work drainIfCurrent(const Channel &C, uint64_t Deadline) {
   cuda::Handle Event;
   if (D.cuEventCreate(&Event, cuda::UntimedEvent))
     return Work::Done;
-  bool Running = !D.cuCtxRecordEvent(C.Context, Event);
+  // A program that unloads us goes on, and an event for the whole context would
+  // spoil its stream captures. The default stream says whether it would.
+  int Capturing;
+  bool Running = Finalising ? !D.cuStreamIsCapturing(nullptr, &Capturing) &&
+                                  !D.cuEventRecord(Event, nullptr)
+                            : !D.cuCtxRecordEvent(C.Context, Event);
   while (Running && (Running = D.cuEventQuery(Event) == cuda::NotReady) &&
          milliseconds() < Deadline)
     sleepMicroseconds(100);
@@ -113,15 +121,11 @@ static void stopListening() {
   reportSummary();
 }
 
-/// Set when our program or library is finalised. At exit that comes after the
-/// exit handlers, and in dlclose() before them.
-static bool Finalising;
-
 /// Runs before CUDA's own exit handler.
 static void awaitKernels() {
-  // To wait for a whole context would spoil any stream capture in it.
-  if (Finalising || getpid() != Owner)
+  if (getpid() != Owner)
     return;
+  cuda::OutsideCapture Relaxed;
   uint64_t Deadline = milliseconds() + options().ExitWaitMs;
   for (Channel *C = channels(); C; C = C->Next)
     if (drainIfCurrent(*C, Deadline) == Work::Elsewhere)

@@ -121,9 +121,6 @@ static void inlineOnce(Function &F, Function &Report) {
     From->getTerminator()->eraseFromParent();
     BranchInst::Create(B.GetInsertBlock(), From);
   }
-  // It also serialises them if a thread can end while one is under way.
-  if (any_of(instructions(F), isWarpgroupMultiply))
-    emitPTX(B, "wgmma.wait_group.sync.aligned 0;", "~{memory}");
   CallInst *Call = B.CreateCall(&Report, Operands);
   B.CreateUnreachable();
   InlineFunctionInfo Info;

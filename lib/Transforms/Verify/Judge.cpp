@@ -28,6 +28,8 @@ static bool leavesSubobject(const Touch &T, BadAccess &Bad) {
 static bool runsAway(const Touch &T) {
   const SharedVariable &Var = *T.Address.Var;
   uint64_t Distance = AbsoluteValue(T.Address.offset().value_or(0));
+  if (T.What.Form == AddressForm::Cluster && Distance >> abi::WindowBits)
+    return false;
   // A block index that cancels out leaves the taint and a small offset.
   return (T.Address.Taints & Grows) && Distance >= FarBlock / 4 &&
          Distance >= (Var.Size ? Var.Size : LargestBlockBytes);

@@ -1,6 +1,6 @@
 // An address that is moved to a peer by arithmetic on its rank is held to the same variable there.
 // REQUIRES: clusters
-// BUILD: for level in %levels; do %clang %toolkit -O$level %bounds %s -o %t.$level %cudart || exit 1; done
+// BUILD: for level in %levels; do %clang %toolkit -O$level -Werror %bounds %s -o %t.$level %cudart || exit 1; done
 // RUN: for level in %levels; do \
 // RUN:   %t.$level 0 2>&1 | FileCheck %s --check-prefix=RIGHT --implicit-check-not=smemguard && \
 // RUN:   not %t.$level 1 2>&1 | FileCheck %s || exit 1; done
@@ -20,7 +20,7 @@ __global__ void kernel(int *out, unsigned bit, int step) {
   meet();
   add(own ^ 0x1000000);
   add((own ^ bit) + 4 * step);
-  add(own + ((1 - 2 * blockIdx.x) << 24));
+  add(own + (1 - 2 * blockIdx.x) * bit);
   add((own & 0xfeffffff) | (blockIdx.x ^ 1) << 24);
   meet();
   out[blockIdx.x] = count;

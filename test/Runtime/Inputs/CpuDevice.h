@@ -29,6 +29,7 @@ inline void settle() {
     __atomic_fetch_sub(&Running, Settled = true, __ATOMIC_ACQ_REL);
 }
 
+inline void trapAmidWarpgroups() {}
 [[noreturn]] inline void trap() {
   Trapped = true;
   pthread_exit(nullptr);

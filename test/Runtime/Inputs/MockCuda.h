@@ -103,6 +103,8 @@ Error cuDevicePrimaryCtxRetain(Handle *Out, int Which) { return answer(Out, intp
 Error cuDevicePrimaryCtxRelease_v2(int) { return 0; }
 Error cuEventCreate(Handle *Out, unsigned) { return answer(Out, malloc(1)); }
 Error cuEventDestroy_v2(Handle Event) { free(Event); return 0; }
+Error cuEventRecord(Handle, Handle) { return 0; }
+Error cuStreamIsCapturing(Handle, int *Out) { return answer(Out, 0); }
 Error cuEventQuery(Handle) { return isBusy(Device) ? cuda::NotReady : 0; }
 Error cuFuncGetAttribute(int *Out, int Which, Handle F) {
   switch (Which) {

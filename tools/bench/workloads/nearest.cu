@@ -1,10 +1,10 @@
 // Each thread keeps its 32 nearest neighbours in registers, and so takes over a
-// hundred. The plant is a block one thread too large.
+// hundred. The plant is a row that is stored one too far.
 #include "workload.h"
 
 constexpr int TILE = 256, KEPT = 32, TILES = 8;
 
-__global__ void nearest(const float *points, float *out, int tiles) {
+__global__ void nearest(const float *points, float *out, int tiles, int shift) {
   __shared__ float tile[TILE][3];
   int t = threadIdx.x, mine = blockIdx.x * TILE + t, names[KEPT] = {};
   float x = points[3 * mine], y = points[3 * mine + 1],
@@ -13,7 +13,7 @@ __global__ void nearest(const float *points, float *out, int tiles) {
     distance = 1e9f;
   for (int first = 0; first < tiles * TILE; first += TILE) {
     for (int axis = 0; axis < 3; axis++)
-      tile[t][axis] = points[3 * (first + t) + axis];
+      tile[t + shift][axis] = points[3 * (first + t) + axis];
     __syncthreads();
     for (int j = 0; j < TILE; j++) {
       float dx = x - tile[j][0], dy = y - tile[j][1], dz = z - tile[j][2],
@@ -43,7 +43,7 @@ static void run(int overrun) {
   Input<float> points(3 * n + 3, 1, 100);
   Buffer<float> out(n + 1);
   measure([&] {
-    nearest<<<blocks, TILE + overrun>>>(points.data, out.data, TILES);
+    nearest<<<blocks, TILE>>>(points.data, out.data, TILES, overrun);
   });
   for (size_t i : samples(n, 20)) {
     std::vector<int> distances(TILES * TILE);
