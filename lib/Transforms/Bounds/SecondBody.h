@@ -1,5 +1,4 @@
-//===- SecondBody.h - The copy that runs if the entry test fails -*- C++
-//-*-===//
+//===- SecondBody.h - What runs if the entry test fails ---------*- C++ -*-===//
 
 #ifndef SMEMGUARD_TRANSFORMS_BOUNDS_SECONDBODY_H
 #define SMEMGUARD_TRANSFORMS_BOUNDS_SECONDBODY_H
