@@ -3,6 +3,7 @@ project(SmemGuard VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Verifies, rewrites and bounds-checks CUDA shared memory")
 
 option(SMEMGUARD_WERROR "Treat compiler warnings as errors" OFF)
+option(SMEMGUARD_ASSERTIONS "Keep assertions in a Release build" OFF)
 option(SMEMGUARD_BUILD_TESTS "Set up the test suites" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -12,5 +12,6 @@ function(smemguard_use_llvm target)
     -Wno-unused-parameter -Wno-missing-field-initializers
     -ffile-prefix-map=${SmemGuard_SOURCE_DIR}=.
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
+    $<$<BOOL:${SMEMGUARD_ASSERTIONS}>:-UNDEBUG>
     $<$<BOOL:${SMEMGUARD_WERROR}>:-Werror>)
 endfunction()

@@ -1,8 +1,10 @@
 # Everything that needs LLVM alone; the plugin and the tool both hold it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-  Support/*.cpp Analysis/*.cpp Transforms/*.cpp)
+  IR/*.cpp Support/*.cpp Analysis/*.cpp Checkers/*.cpp Transforms/*.cpp
+  Instrumentation/*.cpp Passes/*.cpp Report/*.cpp)
 add_library(SmemGuardCore OBJECT ${sources})
 smemguard_use_llvm(SmemGuardCore)
+target_include_directories(SmemGuardCore PRIVATE .)
 target_precompile_headers(SmemGuardCore PRIVATE
   <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
   <llvm/IR/IntrinsicInst.h> <llvm/IR/IntrinsicsNVPTX.h> <llvm/IR/Module.h>

@@ -32,6 +32,8 @@ toolkit = (
 )
 bare = f"-nocudainc -nocudalib -Wno-unknown-cuda-version -include {quote(str(root / 'Inputs/cuda.h'))}"
 
+if config.assertions:
+    config.available_features.add("asserts")
 if os.path.exists(config.ptxas):
     config.available_features.add("cuda")
     config.environment["PATH"] += os.pathsep + str(cuda / "bin")

@@ -124,7 +124,7 @@ struct Site {
 /// What a check's offset and limit measure.
 enum class Scope : uint32_t {
   Variable,
-  /// The origin is lost: all that the block owns.
+  /// The pointer's array is unknown: all that the block owns.
   Block,
   /// A row or member, in elements. The one site has the size of an element.
   Subobject,
@@ -196,6 +196,17 @@ struct Dim3 {
   uint32_t X, Y, Z;
 };
 
+/// Which checker found a fault. For Bounds, the host works out whether it is
+/// out of bounds, misaligned or outside a subobject.
+enum class FaultKind : uint16_t { Bounds };
+
+/// An access that a fault involves, besides the one that was stopped.
+struct OtherAccess {
+  Ref<Group> Check;
+  uint32_t Site; ///< Within Check.
+  Dim3 Thread;
+};
+
 struct Fault {
   uint64_t TablesHash;
   uint32_t TablesSize;
@@ -212,6 +223,10 @@ struct Fault {
   uint32_t Recovered;
   /// Over the threads that had faulted at this site by then.
   uint32_t FirstBlock, FarthestBlock, FarthestEnd;
+  /// The host clears these two, so a device runtime need not know of them.
+  FaultKind Kind;
+  /// Whether Mailbox::Other is filled.
+  uint16_t HasOther;
 };
 
 /// Whose move it is. The device may read no host state but this and the field
@@ -238,8 +253,14 @@ struct Mailbox {
   uint32_t Slot;
   Fault Record;
   uint64_t Counts[Slots];
-  uint64_t Chunk[ChunkBytes / 8];
+  union {
+    /// Comes with Record, before any chunk is asked for.
+    OtherAccess Other;
+    uint64_t Chunk[ChunkBytes / 8];
+  };
 };
+static_assert(sizeof(Fault) == 120 && sizeof(Mailbox) == 65680,
+              "the layout of version 1 has changed");
 
 } // namespace smemguard::abi
 

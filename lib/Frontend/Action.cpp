@@ -2,6 +2,7 @@
 
 #include "Architecture.h"
 #include "Frontend.h"
+#include "smemguard/IR/Names.h"
 #include "smemguard/Support/Options.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
@@ -56,7 +57,7 @@ static void addSpellings(const CodeGenOptions &Opts, StringRef File,
 static VarDecl *makeCarrier(ASTContext &Ctx, StringRef Bytes) {
   QualType Type = Ctx.getStringLiteralArrayType(Ctx.CharTy, Bytes.size());
   auto *Var = VarDecl::Create(Ctx, Ctx.getTranslationUnitDecl(), {}, {},
-                              &Ctx.Idents.get(FactsSymbol), Type,
+                              &Ctx.Idents.get(names::FactsCarrier), Type,
                               Ctx.getTrivialTypeSourceInfo(Type), SC_Static);
   Var->setInit(StringLiteral::Create(Ctx, Bytes, StringLiteralKind::Ordinary,
                                      /*Pascal=*/false, Type, SourceLocation()));
@@ -65,6 +66,16 @@ static VarDecl *makeCarrier(ASTContext &Ctx, StringRef Bytes) {
   if (Ctx.getLangOpts().CUDAIsDevice)
     Var->addAttr(CUDADeviceAttr::CreateImplicit(Ctx));
   return Var;
+}
+
+static void collectKernels(MangleContext &Mangler, const SourceDecls &Decls,
+                           SourceFacts &F) {
+  for (const FunctionDecl *Function : Decls.Functions)
+    if (Function->hasAttr<CUDAGlobalAttr>()) {
+      F.Kernels.push_back({symbolOf(Mangler, *Function)});
+      for (const ParmVarDecl *Parameter : Function->parameters())
+        F.Kernels.back().Parameters.push_back(Parameter->getNameAsString());
+    }
 }
 
 namespace {
@@ -108,7 +119,7 @@ public:
     if (CI.getDiagnostics().hasErrorOccurred())
       return;
     bool Relocatable = CI.getLangOpts().GPURelocatableDeviceCode;
-    Facts F;
+    SourceFacts F;
     for (auto [Flag, Holds] :
          {std::pair(UnitFlag::FromClang, true),
           {UnitFlag::Relocatable, Relocatable},
@@ -128,8 +139,10 @@ public:
     std::unique_ptr<MangleContext> Mangler(Ctx.createMangleContext());
     SourceDecls Decls = findDecls(Ctx);
     collectDeclarations(*Mangler, Decls, !Keeps, F);
-    if (CI.getLangOpts().CUDAIsDevice)
+    if (CI.getLangOpts().CUDAIsDevice) {
       collectLaunches(*Mangler, Decls, *Architecture, F);
+      collectKernels(*Mangler, Decls, F);
+    }
     CI.getASTConsumer().HandleTopLevelDecl(
         DeclGroupRef(makeCarrier(Ctx, encodeFacts(std::move(F)))));
   }

@@ -1,8 +1,7 @@
 # Clang's symbols come from the clang that loads the plugin, and Support's from
 # the plugin, so that both see one set of options.
-add_library(SmemGuardFrontend MODULE Action.cpp Architecture.cpp Clashes.cpp Constants.cpp
-  Declarations.cpp DiagnosticFilter.cpp HostFlow.cpp Launches.cpp Places.cpp Types.cpp
-  Walk.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(SmemGuardFrontend MODULE ${sources})
 smemguard_use_llvm(SmemGuardFrontend)
 target_link_libraries(SmemGuardFrontend PRIVATE SmemGuard)
 target_precompile_headers(SmemGuardFrontend PRIVATE

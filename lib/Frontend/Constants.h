@@ -3,7 +3,7 @@
 #ifndef SMEMGUARD_FRONTEND_CONSTANTS_H
 #define SMEMGUARD_FRONTEND_CONSTANTS_H
 
-#include "smemguard/Support/Facts.h"
+#include "smemguard/IR/SourceFacts.h"
 #include "clang/AST/Expr.h"
 
 namespace smemguard {

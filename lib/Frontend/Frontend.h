@@ -3,7 +3,7 @@
 #ifndef SMEMGUARD_FRONTEND_FRONTEND_H
 #define SMEMGUARD_FRONTEND_FRONTEND_H
 
-#include "smemguard/Support/Facts.h"
+#include "smemguard/IR/SourceFacts.h"
 #include "clang/Basic/SourceLocation.h"
 
 namespace clang {
@@ -60,10 +60,11 @@ void describeType(const clang::ASTContext &Ctx, clang::QualType Type,
 /// Adds the shared variables and the user's per-thread arrays to \p F. With
 /// \p MovesExterns, refuses a name that is used both with and without a size.
 void collectDeclarations(clang::MangleContext &Mangler,
-                         const SourceDecls &Decls, bool MovesExterns, Facts &F);
+                         const SourceDecls &Decls, bool MovesExterns,
+                         SourceFacts &F);
 /// Adds the launches in the user's files to \p F.
 void collectLaunches(clang::MangleContext &Mangler, const SourceDecls &Decls,
-                     ArchitectureTracker &Architecture, Facts &F);
+                     ArchitectureTracker &Architecture, SourceFacts &F);
 
 } // namespace smemguard
 

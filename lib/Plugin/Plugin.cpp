@@ -1,9 +1,10 @@
 //===- Plugin.cpp - Registration with clang and opt -----------------------===//
 
-#include "smemguard/Analysis/AccessPrinter.h"
+#include "smemguard/Analysis/Analyses.h"
+#include "smemguard/Analysis/Printers.h"
+#include "smemguard/Passes/Passes.h"
+#include "smemguard/Report/Report.h"
 #include "smemguard/Support/Diagnostics.h"
-#include "smemguard/Transforms/Passes.h"
-#include "smemguard/Transforms/Report.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/FileSystem.h"
@@ -25,45 +26,58 @@ static StockPipeline stockPipeline(PassBuilder &PB,
       Level ? std::optional(Level->getSpeedupLevel()) : std::nullopt};
 }
 
+static Options parseOptions(StringRef Parameters) {
+  Expected<Options> Opts = Options::parse(Parameters);
+  if (!Opts)
+    reportFatalUsageError(Opts.takeError());
+  return std::move(*Opts);
+}
+
 static bool parsePass(PassBuilder &PB, StringRef Text, ModulePassManager &PM) {
   if (Text == "print<smemguard>") {
     PM.addPass(ReportPrinterPass(errs()));
     return true;
   }
-  if (Text == "print<smemguard-accesses>") {
-    PM.addPass(AccessPrinterPass(errs()));
+  if (std::optional<PrinterPass> Printer = PrinterPass::named(Text, errs())) {
+    PM.addPass(std::move(*Printer));
     return true;
   }
   auto [Name, Parameters] = Text.split('<');
-  std::optional<Stage> S = stageNamed(Name);
-  if (!S || (Name != Text && !Parameters.consume_back(">")))
+  if (Name != Text && !Parameters.consume_back(">"))
     return false;
-  Expected<Options> Opts = Options::parse(Parameters);
-  if (!Opts)
-    reportFatalUsageError(Opts.takeError());
-  PM.addPass(
-      SmemGuardPass(*S, std::move(*Opts), stockPipeline(PB, std::nullopt)));
-  return true;
+#define SMEMGUARD_PASS(Spelling, Class)                                        \
+  if (Name == (Spelling)) {                                                    \
+    PM.addPass(                                                                \
+        Class(parseOptions(Parameters), stockPipeline(PB, std::nullopt)));     \
+    return true;                                                               \
+  }
+#include "smemguard/Passes/Passes.def"
+  return false;
+}
+
+/// Adds \p Pass at one of the extension points of Clang's pipeline.
+template <typename Pass> static auto adding(PassBuilder &PB) {
+  return [&PB](ModulePassManager &PM, OptimizationLevel Level, auto...) {
+    if (BuildingStock)
+      return;
+    Options Opts = Options::fromCommandLine();
+    PM.addPass(Pass(Opts, Opts.checksBounds() ? stockPipeline(PB, Level)
+                                              : StockPipeline()));
+  };
 }
 
 static void registerPasses(PassBuilder &PB) {
+  PB.registerAnalysisRegistrationCallback(
+      [](ModuleAnalysisManager &AM) { registerAnalyses(AM); });
+  PB.registerAnalysisRegistrationCallback(
+      [](FunctionAnalysisManager &AM) { registerAnalyses(AM); });
   PB.registerPipelineParsingCallback(
       [&PB](StringRef Text, ModulePassManager &PM, auto) {
         return parsePass(PB, Text, PM);
       });
-  auto Adding = [&PB](Stage S) {
-    return [&PB, S](ModulePassManager &PM, OptimizationLevel Level, auto...) {
-      if (BuildingStock)
-        return;
-      Options Opts = Options::fromCommandLine();
-      bool Measures = Opts.checksBounds() && S != Stage::Final;
-      PM.addPass(SmemGuardPass(
-          S, Opts, Measures ? stockPipeline(PB, Level) : StockPipeline()));
-    };
-  };
-  PB.registerPipelineStartEPCallback(Adding(Stage::Early));
-  PB.registerOptimizerEarlyEPCallback(Adding(Stage::Late));
-  PB.registerOptimizerLastEPCallback(Adding(Stage::Final));
+  PB.registerPipelineStartEPCallback(adding<EarlyPass>(PB));
+  PB.registerOptimizerEarlyEPCallback(adding<LatePass>(PB));
+  PB.registerOptimizerLastEPCallback(adding<FinalPass>(PB));
 }
 
 /// The frontend refers to Clang's symbols, so opt could not load a plugin that

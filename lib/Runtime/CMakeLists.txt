@@ -35,10 +35,8 @@ smemguard_embed_runtime(device SOURCES device/Report.cpp
 # not pay to compile the reports.
 set(host_flags -fPIC -fno-stack-protector -fno-threadsafe-statics -nostdinc++
   -U_FORTIFY_SOURCE -Xclang -mno-constructor-aliases)
-smemguard_embed_runtime(launch FLAGS ${host_flags}
-  SOURCES host/Cuda.cpp host/Kernels.cpp host/Printing.cpp
-    host/Wrappers.cpp)
-smemguard_embed_runtime(report FLAGS ${host_flags}
-  SOURCES host/Channels.cpp host/Diagnosis.cpp host/Findings.cpp
-    host/JsonFormat.cpp host/Launches.cpp host/Monitor.cpp host/Options.cpp
-    host/Output.cpp host/Paths.cpp host/TextFormat.cpp)
+foreach(half launch report)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+    host/${half}/*.cpp)
+  smemguard_embed_runtime(${half} FLAGS ${host_flags} SOURCES ${sources})
+endforeach()

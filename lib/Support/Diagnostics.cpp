@@ -1,7 +1,7 @@
 //===- Diagnostics.cpp - Findings, and how they reach the user ------------===//
 
 #include "smemguard/Support/Diagnostics.h"
-#include "smemguard/Support/Unit.h"
+#include "smemguard/IR/Unit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"

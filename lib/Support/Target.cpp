@@ -1,6 +1,7 @@
 //===- Target.cpp - What NVPTX and each architecture allow ----------------===//
 
 #include "smemguard/Support/Target.h"
+#include "smemguard/IR/SourceLoc.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
@@ -59,7 +60,7 @@ bool smemguard::callsOtherUnit(const CallBase &Call) {
   // Our markers and LLVM's __nvvm_reflect are gone before the backend runs.
   return Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
          !isSystemCall(*Callee) && Callee->getName() != "__nvvm_reflect" &&
-         !Callee->getName().starts_with("smemguard.");
+         !isOurs(*Callee);
 }
 
 SmallVector<uint64_t, 3> smemguard::blockDimensions(const Function &F,

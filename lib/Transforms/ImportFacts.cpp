@@ -1,10 +1,13 @@
 //===- ImportFacts.cpp - From the frontend's global to metadata -----------===//
 
-#include "smemguard/Analysis/Reachability.h"
+#include "smemguard/Analysis/Analyses.h"
+#include "smemguard/Analysis/Memory/Reachability.h"
+#include "smemguard/IR/Names.h"
+#include "smemguard/IR/SourceFacts.h"
+#include "smemguard/IR/Tuple.h"
+#include "smemguard/Passes/Steps.h"
 #include "smemguard/Support/Diagnostics.h"
-#include "smemguard/Support/Facts.h"
 #include "smemguard/Support/Target.h"
-#include "smemguard/Transforms/Steps.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -37,7 +40,8 @@ declarationFor(const Function &F, ArrayRef<const VariableFact *> Candidates) {
   return Found;
 }
 
-static void noteOwnDeclarations(Module &M, const Facts &Source) {
+static void noteOwnDeclarations(Module &M, ModuleAnalysisManager &AM,
+                                const SourceFacts &Source) {
   StringMap<SmallVector<const VariableFact *, 1>> BySymbol;
   for (const VariableFact &V : Source.Shared)
     if (GlobalVariable *GV = M.getNamedGlobal(V.Symbol);
@@ -46,8 +50,8 @@ static void noteOwnDeclarations(Module &M, const Facts &Source) {
   if (BySymbol.empty() ||
       (BySymbol.size() == 1 && BySymbol.begin()->second.size() == 1))
     return;
-  SharedVariables Vars(M);
-  Reachability Graph(M, Vars);
+  forgetAnalyses(M, AM);
+  const Reachability &Graph = AM.getResult<ReachabilityAnalysis>(M);
   for (Function *Kernel : Graph.kernels())
     for (Function *F : Graph.from(*Kernel).Functions)
       for (const SharedVariable *Var : Graph.namedIn(*F))
@@ -57,8 +61,8 @@ static void noteOwnDeclarations(Module &M, const Facts &Source) {
                             declarationOf(*declarationFor(*F, It->second)));
 }
 
-static void import(Module &M, StringRef Bytes) {
-  std::optional<Facts> F = decodeFacts(Bytes);
+static void import(Module &M, ModuleAnalysisManager &AM, StringRef Bytes) {
+  std::optional<SourceFacts> F = decodeFacts(Bytes);
   if (!F)
     stopCompiling(Twine(M.getModuleIdentifier()) +
                   " was made with another version of SmemGuard; "
@@ -73,21 +77,29 @@ static void import(Module &M, StringRef Bytes) {
       setDeclaration(*GV, declarationOf(V));
   if (!isDeviceModule(M))
     return;
-  noteOwnDeclarations(M, *F);
+  for (const KernelFact &K : F->Kernels)
+    if (Function *Kernel = M.getFunction(K.Symbol);
+        Kernel && Kernel->arg_size() == K.Parameters.size()) {
+      TupleWriter Out(M.getContext());
+      for (StringRef Name : K.Parameters)
+        Out << Name;
+      Kernel->setMetadata(names::Parameters, Out.node());
+    }
+  noteOwnDeclarations(M, AM, *F);
   keepFacts(M, Bytes);
 }
 
-bool smemguard::importFacts(Module &M) {
+bool smemguard::importFacts(Module &M, ModuleAnalysisManager &AM) {
   bool Changed = false;
   SmallVector<GlobalVariable *, 1> Carriers;
   for (GlobalVariable &GV : M.globals())
-    if (GV.getName().contains(FactsSymbol) && GV.hasInitializer())
+    if (GV.getName().contains(names::FactsCarrier) && GV.hasInitializer())
       Carriers.push_back(&GV);
   for (GlobalVariable *GV : Carriers) {
     auto *Data = dyn_cast<ConstantDataArray>(GV->getInitializer());
     if (!Data)
       continue;
-    import(M, Data->getRawDataValues());
+    import(M, AM, Data->getRawDataValues());
     removeFromUsedLists(M, [&](Constant *C) { return C == GV; });
     GV->removeDeadConstantUsers();
     if (GV->use_empty())

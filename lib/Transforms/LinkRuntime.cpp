@@ -2,6 +2,7 @@
 
 #include "smemguard/Transforms/LinkRuntime.h"
 #include "smemguard/ABI.h"
+#include "smemguard/IR/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Linker/Linker.h"
@@ -48,7 +49,7 @@ void smemguard::linkDeviceRuntime(Module &M) {
   std::unique_ptr<Module> Runtime = load(deviceBitcode(), M);
   for (GlobalVariable &GV : Runtime->globals())
     if (GV.hasPrivateLinkage())
-      GV.setName("__smemguard_text");
+      GV.setName(names::RuntimeText);
   Linker::linkModules(M, std::move(Runtime), Linker::LinkOnlyNeeded);
   // Only the host writes it, and finds it by name.
   appendToUsed(M, M.getNamedGlobal(SMEMGUARD_MAILBOX_SYMBOL));
@@ -71,7 +72,7 @@ static void shareAmongUnits(Module &Half, StringRef Tag) {
         (GO.isDeclaration() && !Name.contains("smemguard")))
       continue;
     if (GO.hasLocalLinkage())
-      GO.setName("__smemguard_" + Tag + Name.str() + Suffix);
+      GO.setName(names::Prefix + Tag + Name.str() + Suffix);
     else
       GO.setName(Name.str() + Suffix);
     if (!GO.isDeclaration()) {
@@ -93,7 +94,7 @@ HostRuntime::HostRuntime(Module &M, bool WithReports) : M(M) {
 
 Function *HostRuntime::find(StringRef Name) const {
   for (const std::unique_ptr<Module> &Half : Halves)
-    if (Function *F = Half->getFunction(("__smemguard_" + Name).str()))
+    if (Function *F = Half->getFunction((names::Prefix + Name).str()))
       return F;
   return nullptr;
 }

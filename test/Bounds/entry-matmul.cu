@@ -1,7 +1,7 @@
 // A tiled matrix product needs only a test of the block's shape.
 // RUN: %checked -O2 -Rpass=smemguard -Rpass-missed=smemguard -Rpass-analysis=smemguard %s -o /dev/null 2>&1 | FileCheck %s --implicit-check-not="in place" --implicit-check-not=unchecked
 // CHECK: is checked once, at entry
-// CHECK: the entry test is 1 <= %ntid.x <= 16 and -%ntid.x - 16*%ntid.y + 272 >= 0 [
+// CHECK: the entry test is 1 <= blockDim.x <= 16 and blockDim.x + 16 * blockDim.y <= 272 [
 
 __global__ void matmul(const float *a, const float *b, float *c, int n) {
   __shared__ float left[16][16], right[16][16];

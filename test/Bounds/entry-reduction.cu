@@ -1,7 +1,7 @@
 // A tree reduction needs only a test that each thread has an element.
 // RUN: %checked -O2 -Rpass=smemguard -Rpass-missed=smemguard -Rpass-analysis=smemguard %s -o /dev/null 2>&1 | FileCheck %s --implicit-check-not="in place" --implicit-check-not=unchecked
 // CHECK: is checked once, at entry
-// CHECK: the entry test is -4*%ntid.x + %dynamic_smem_size >= 0
+// CHECK: the entry test is dynamic bytes >= 4 * blockDim.x
 
 __global__ void reduce(float *data) {
   extern __shared__ float partial[];

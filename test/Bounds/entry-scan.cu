@@ -1,7 +1,7 @@
 // A double-buffered scan needs only a test that both halves fit.
 // RUN: %checked -O2 -Rpass=smemguard -Rpass-missed=smemguard -Rpass-analysis=smemguard %s -o /dev/null 2>&1 | FileCheck %s --implicit-check-not="in place" --implicit-check-not=unchecked
 // CHECK: is checked once, at entry
-// CHECK: the entry test is -8*%ntid.x + %dynamic_smem_size >= 0 [
+// CHECK: the entry test is dynamic bytes >= 8 * blockDim.x [
 
 __global__ void scan(int *data) {
   extern __shared__ int halves[];

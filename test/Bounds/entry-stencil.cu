@@ -1,7 +1,7 @@
 // A stencil whose radius is an argument needs only a test that the block and both halos fit.
 // RUN: %checked -O2 -Rpass=smemguard -Rpass-missed=smemguard -Rpass-analysis=smemguard %s -o /dev/null 2>&1 | FileCheck %s --implicit-check-not="in place" --implicit-check-not=unchecked
 // CHECK: is checked once, at entry
-// CHECK: the entry test is 0 <= arg2 <= {{[0-9]+}} and -8*arg2 - 4*%ntid.x + %dynamic_smem_size >= 0 [
+// CHECK: the entry test is 0 <= radius <= {{[0-9]+}} and dynamic bytes >= 8 * radius + 4 * blockDim.x [
 
 __global__ void blur(const float *in, float *out, int radius) {
   extern __shared__ float window[];

@@ -1,4 +1,4 @@
-// A multimem bulk copy is held to its source. On sm_75 every lane of an ldmatrix must hold a valid address.
+// A multimem bulk copy is checked against its source. On sm_75 every lane of an ldmatrix must hold a valid address.
 // RUN: %verdicts -O2 -emit-llvm -mllvm -smemguard-limit-registers=none %s
 // RUN: %checked -O2 -emit-llvm %s -o - | grep laneid
 // RUN: %checked -O2 -emit-llvm --no-cuda-gpu-arch=all --cuda-gpu-arch=sm_75 %s -o - | not grep laneid

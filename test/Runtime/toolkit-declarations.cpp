@@ -12,7 +12,7 @@
 #define cudaSetDevice ourSetDevice
 #define cudaGetKernel ourGetKernel
 #define cudaGetFuncBySymbol ourGetFuncBySymbol
-#include "host/Cuda.h"
+#include "host/launch/Cuda.h"
 
 using namespace smemguard::cuda;
 

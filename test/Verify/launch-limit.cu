@@ -1,4 +1,4 @@
-// Static plus dynamic bytes are held to 48 KB without an opt-in, and to the maximum with one.
+// Static plus dynamic bytes are limited to 48 KB without an opt-in, and to the maximum with one.
 // RUN: %verify %s
 
 template <int>

@@ -1,4 +1,4 @@
-// A kernel's static total, through callees and with padding, is held to its architecture's limit.
+// A kernel's static total, through callees and with padding, is checked against its architecture's limit.
 // RUN: not %clang %bare %device -O2 -S %s -o %t 2>&1 | FileCheck %s --implicit-check-not=error: --implicit-check-not=backtrace
 // RUN: %clang %bare %device -O2 -DLAST=16376 -S %s -o %t 2>&1 | count 0
 // RUN: clang++ -fpass-plugin=%plugin --cuda-gpu-arch=sm_90a %bare %device -O2 -S %s -o %t 2>&1 | count 0

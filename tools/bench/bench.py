@@ -38,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     add("-w", "--workloads", nargs="+", metavar="NAME", help="default: all")
     add("-v", "--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
     add("--no-coverage", action="store_true", help="save a compile: no share proved")
-    add("--no-plant", action="store_true", help="do not try the planted overruns")
+    add("--no-bugs", action="store_true", help="do not try the injected overruns")
     add("--arch", default="sm_90")
     add("--cuda", type=Path, default="/usr/local/cuda", help="the toolkit")
     add("--cutlass", type=Path, help="its include folder (default: the test suite's)")

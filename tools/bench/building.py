@@ -83,7 +83,7 @@ class Builder:
             "smemguard": ours + link,
             "driver-api": [*ours, "-DDRIVER_API", *link, "-ldl"],
             "local-bounds": clang + local + link,
-            "planted": [*ours, "-DPLANT", *link],
+            "injected": [*ours, "-DINJECT", *link],
             "checked.bc": [*ours, "--cuda-device-only", "-emit-llvm", "-c"],
         }
         if "nvcc-memcheck" in args.variants:
@@ -109,12 +109,12 @@ class Builder:
             if not self.args.no_coverage:
                 wanted.add("checked.bc")
             if (
-                not self.args.no_plant
-                and "-DPLANT" in (SOURCES / f"{workload}.cu").read_text()
+                not self.args.no_bugs
+                and "-DINJECT" in (SOURCES / f"{workload}.cu").read_text()
             ):
-                wanted.add("planted")
+                wanted.add("injected")
             # What is not made now would describe another build of the plugin.
-            for product in {"checked.bc", "planted"} - wanted:
+            for product in {"checked.bc", "injected"} - wanted:
                 for stale in self.args.folder.glob(f"{workload}/{product}*"):
                     stale.unlink()
         return [product for product in self.commands if product in wanted]

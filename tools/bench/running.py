@@ -1,4 +1,4 @@
-"""Times the built workloads on the card, and tries their planted overruns."""
+"""Times the built workloads on the card, and tries their injected overruns."""
 
 import os
 import shutil
@@ -90,10 +90,10 @@ def time_workload(args: Namespace, folder: Path, figures: Figures) -> list[str]:
     return failures
 
 
-def catches_plant(folder: Path) -> bool:
-    planted = folder / "planted"
+def catches_bug(folder: Path) -> bool:
+    injected = folder / "injected"
     program = Program(
-        [str(planted if planted.exists() else folder / "smemguard"), "--plant"]
+        [str(injected if injected.exists() else folder / "smemguard"), "--inject"]
     )
     program.finish()
     reported = "smemguard: out-of-bounds:" in program.messages
@@ -118,12 +118,12 @@ def run_all(args: Namespace, results: Results) -> list[str]:
     for name, figures in results.items():
         failures += time_workload(args, args.folder / name, figures)
     checked = [
-        name for name in results if "smemguard" in results[name] and not args.no_plant
+        name for name in results if "smemguard" in results[name] and not args.no_bugs
     ]
     with ThreadPoolExecutor(4) as pool:
-        verdicts = pool.map(lambda name: catches_plant(args.folder / name), checked)
+        verdicts = pool.map(lambda name: catches_bug(args.folder / name), checked)
         for name, caught in zip(checked, verdicts):
             results[name]["smemguard"]["caught"] = caught
             if not caught:
-                failures.append(f"{name}: the planted overrun was not reported")
+                failures.append(f"{name}: the injected overrun was not reported")
     return failures

@@ -22,7 +22,7 @@ def row_of(figures: Figures) -> dict[str, str]:
     total = sum(ours.get(verdict, 0) for verdict in ("proved", "checked", "unchecked"))
     row["proved"] = f"{ours['proved'] / total:.0%} of {total}" if total else ""
     row["unchecked"] = str(ours.get("unchecked", ""))
-    row["plant"] = (
+    row["injected bug"] = (
         ("caught" if ours["caught"] else "MISSED") if "caught" in ours else ""
     )
     return row

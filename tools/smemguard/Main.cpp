@@ -1,8 +1,8 @@
 //===- Main.cpp - The smemguard command -----------------------------------===//
 
 #include "Input.h"
+#include "smemguard/Report/Report.h"
 #include "smemguard/Support/Checks.h"
-#include "smemguard/Transforms/Report.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -3,9 +3,9 @@
 #ifndef SMEMGUARD_SUPPORT_DIAGNOSTICS_H
 #define SMEMGUARD_SUPPORT_DIAGNOSTICS_H
 
+#include "smemguard/IR/SourceLoc.h"
 #include "smemguard/Support/Checks.h"
 #include "smemguard/Support/Options.h"
-#include "smemguard/Support/SourceLoc.h"
 #include <functional>
 #include <set>
 

@@ -7,7 +7,7 @@
 #ifndef SMEMGUARD_SUPPORT_OPTIONS_H
 #define SMEMGUARD_SUPPORT_OPTIONS_H
 
-#include "smemguard/Support/Unit.h"
+#include "smemguard/IR/Unit.h"
 #include "llvm/Support/Error.h"
 #include <string>
 #include <vector>
@@ -19,8 +19,8 @@ enum class BoundsMode { Off, On, Strict };
 /// Default is Keep under clang -fgpu-rdc and Dynamic everywhere else.
 enum class SizedExternMode { Default, Dynamic, Static, Keep };
 
-/// What is held to a number of registers. Default is All under clang -fgpu-rdc
-/// and Kernels everywhere else.
+/// What is limited to a number of registers. Default is All under clang
+/// -fgpu-rdc and Kernels everywhere else.
 enum class RegisterMode { Default, None, Kernels, All };
 
 struct Options {

@@ -40,6 +40,7 @@ struct Slot {
 struct Row {
   StringLiteral Prefix;
   Slot Slots[3] = {}; ///< One for each address operand.
+  Sync Does = {};
   StringRef Name = Prefix;
 };
 
@@ -47,46 +48,115 @@ constexpr AccessKind R = AccessKind::Read, W = AccessKind::Write,
                      U = AccessKind::Update;
 constexpr Slot Signal{Barrier, U};
 
+constexpr unsigned Arrive = Sync::Arrives | Sync::Orders,
+                   Wait = Sync::Waits | Sync::Orders;
+constexpr Sync BlockArrival{Arrive, Sync::Block},
+    BlockBarrier{Arrive | Wait, Sync::Block}, Fence{Sync::Orders, Sync::Grid};
+constexpr Sync mbarrier(unsigned Effects) {
+  return {Effects, Sync::Cluster, Sync::MBarrier};
+}
+constexpr Sync copy(unsigned Effects) {
+  return {Effects, Sync::Thread, Sync::Copy};
+}
+constexpr Sync bulk(unsigned Effects) {
+  return {Effects, Sync::Thread, Sync::BulkCopy};
+}
+constexpr Sync wgmma(unsigned Effects) {
+  return {Effects, Sync::Warpgroup, Sync::Multiply};
+}
+constexpr Sync tcgen05(unsigned Effects) {
+  return {Effects, Sync::Warp, Sync::TensorCore};
+}
+
 /// The first row that matches counts.
 constexpr Row Table[] = {
-    {"ld", {{Typed, R}}, "load"},
-    {"st.async", {{Typed, W}, Signal}},
+    {"ld", {{Typed, R}}, {}, "load"},
+    {"st.async", {{Typed, W}, Signal}, mbarrier(Sync::Starts)},
     {"st.bulk", {{Bulk, W, 8}}},
-    {"st", {{Typed, W}}, "store"},
-    {"atom", {{Typed, U}}, "atomic"},
-    {"red.async", {{Typed, U}, Signal}},
-    {"red", {{Typed, U}}, "atomic"},
+    {"st", {{Typed, W}}, {}, "store"},
+    {"atom", {{Typed, U}}, {}, "atomic"},
+    {"red.async", {{Typed, U}, Signal}, mbarrier(Sync::Starts)},
+    {"red", {{Typed, U}}, {}, "atomic"},
     {"ldmatrix", {{Rows, R, 16}}},
     {"stmatrix", {{Rows, W, 16}}},
     {"wmma.load", {{Fragment, R}}},
     {"wmma.store", {{Fragment, W}}},
-    {"cp.async.mbarrier.arrive", {Signal}, "mbarrier"},
+    {"cp.async.mbarrier.arrive", {Signal}, copy(Sync::Commits), "mbarrier"},
+    {"cp.async.commit_group", {}, copy(Sync::Commits)},
+    {"cp.async.wait_group", {}, copy(Sync::Completes)},
+    {"cp.async.wait_all", {}, copy(Sync::Commits | Sync::Completes)},
+    {"cp.async.bulk.commit_group", {}, bulk(Sync::Commits)},
+    {"cp.async.bulk.wait_group", {}, bulk(Sync::Completes)},
     {"cp.async.bulk.prefetch"},
-    {"cp.async.bulk.tensor", {{Tensor, W, 128}, {Tensor, R, 128}, Signal}},
-    {"cp.async.bulk", {{Bulk, W, 16}, {Bulk, R, 16}, Signal}},
-    {"cp.async", {{Copy, W}}},
-    {"cp.reduce.async.bulk.tensor", {{}, {Tensor, R, 128}}},
-    {"cp.reduce.async.bulk", {{Bulk, U, 16}, {Bulk, R, 16}, Signal}},
-    {"multimem.cp.async.bulk", {{}, {Bulk, R, 16}}},
-    {"multimem.cp.reduce.async.bulk", {{}, {Bulk, R, 16}}},
-    {"mbarrier.init", {{Barrier, W}}, "mbarrier"},
-    {"mbarrier.inval", {{Barrier, W}}, "mbarrier"},
-    {"mbarrier.test_wait", {{Barrier, R}}, "mbarrier"},
-    {"mbarrier.try_wait", {{Barrier, R}}, "mbarrier"},
+    {"cp.async.bulk.tensor.prefetch"},
+    {"cp.async.bulk.tensor",
+     {{Tensor, W, 128}, {Tensor, R, 128}, Signal},
+     bulk(Sync::Starts)},
+    {"cp.async.bulk",
+     {{Bulk, W, 16}, {Bulk, R, 16}, Signal},
+     bulk(Sync::Starts)},
+    {"cp.async", {{Copy, W}}, copy(Sync::Starts)},
+    {"cp.reduce.async.bulk.tensor", {{}, {Tensor, R, 128}}, bulk(Sync::Starts)},
+    {"cp.reduce.async.bulk",
+     {{Bulk, U, 16}, {Bulk, R, 16}, Signal},
+     bulk(Sync::Starts)},
+    {"multimem.cp.async.bulk", {{}, {Bulk, R, 16}}, bulk(Sync::Starts)},
+    {"multimem.cp.reduce.async.bulk", {{}, {Bulk, R, 16}}, bulk(Sync::Starts)},
+    {"mbarrier.init", {{Barrier, W}}, {}, "mbarrier"},
+    {"mbarrier.inval", {{Barrier, W}}, {}, "mbarrier"},
+    {"mbarrier.test_wait",
+     {{Barrier, R}},
+     mbarrier(Sync::Polls | Sync::Orders),
+     "mbarrier"},
+    {"mbarrier.try_wait",
+     {{Barrier, R}},
+     mbarrier(Sync::Polls | Sync::Orders),
+     "mbarrier"},
+    {"mbarrier.arrive", {Signal}, mbarrier(Arrive), "mbarrier"},
+    {"mbarrier.arrive_drop", {Signal}, mbarrier(Arrive), "mbarrier"},
     {"mbarrier", {Signal}},
-    {"clusterlaunchcontrol.try_cancel", {{Fixed, W, 16, 16}, Signal}},
+    {"clusterlaunchcontrol.try_cancel",
+     {{Fixed, W, 16, 16}, Signal},
+     mbarrier(Sync::Starts)},
     {"tensormap.replace", {{Fixed, U, 64, 128}}},
-    {"tensormap.cp_fenceproxy", {{}, {Fixed, R, 64, 128}}},
-    {"wgmma.mma_async", {{Descriptor, R}}, "wgmma"},
-    {"tcgen05.mma", {{Descriptor, R}}},
-    {"tcgen05.cp", {{Descriptor, R}}},
-    {"tcgen05.alloc", {{Fixed, W, 4, 4}}},
-    {"tcgen05.commit", {Signal}},
+    {"tensormap.cp_fenceproxy", {{}, {Fixed, R, 64, 128}}, Fence},
+    {"wgmma.mma_async", {{Descriptor, R}}, wgmma(Sync::Starts), "wgmma"},
+    {"wgmma.fence", {}, wgmma(Sync::Orders)},
+    {"wgmma.commit_group", {}, wgmma(Sync::Commits)},
+    {"wgmma.wait_group", {}, wgmma(Sync::Completes)},
+    {"tcgen05.mma", {{Descriptor, R}}, tcgen05(Sync::Starts)},
+    {"tcgen05.cp", {{Descriptor, R}}, tcgen05(Sync::Starts)},
+    {"tcgen05.alloc", {{Fixed, W, 4, 4}}, tcgen05(Sync::Acquires)},
+    {"tcgen05.dealloc", {}, tcgen05(Sync::Acquires)},
+    {"tcgen05.commit", {Signal}, tcgen05(Sync::Commits)},
+    {"tcgen05.fence", {}, tcgen05(Sync::Orders)},
+    {"tcgen05.wait", {}, tcgen05(Sync::Completes)},
+    {"tcgen05.relinquish_alloc_permit"},
+    {"tcgen05", {}, tcgen05(Sync::Starts)},
+    {"bar.warp", {}, {Arrive | Wait, Sync::Warp}},
+    {"bar.arrive", {}, BlockArrival},
+    {"bar.cta.arrive", {}, BlockArrival},
+    {"bar", {}, BlockBarrier},
+    {"barrier.arrive", {}, BlockArrival},
+    {"barrier.cta.arrive", {}, BlockArrival},
+    {"barrier.cluster.arrive", {}, {Arrive, Sync::Cluster}},
+    {"barrier.cluster.wait", {}, {Wait, Sync::Cluster}},
+    {"barrier", {}, BlockBarrier},
+    {"fence", {}, Fence},
+    {"membar", {}, Fence},
+    {"griddepcontrol.wait", {}, {Wait, Sync::Grid}},
+    {"griddepcontrol", {}, {Sync::Arrives, Sync::Grid}},
+    {"setmaxnreg", {}, {Sync::Acquires, Sync::Warpgroup}},
+    {"exit", {}, {Sync::Exits}},
+    {"ret", {}, {Sync::Exits}},
+    {"trap", {}, {Sync::Traps}},
+    {"brkpt", {}, {Sync::Traps}},
+    {"brx", {}, {Sync::Jumps}},
+    {"call", {}, {Sync::Jumps}},
     // These take an address, but neither read nor write shared memory.
     {"applypriority"},
     {"createpolicy"},
     {"discard"},
-    {"fence"},
     {"ldu"},
     {"multimem.ld_reduce"},
     {"multimem.red"},
@@ -97,7 +167,6 @@ constexpr Row Table[] = {
     {"suq"},
     {"sured"},
     {"sust"},
-    {"tcgen05"},
     {"tex"},
     {"tld4"},
     {"txq"},
@@ -164,24 +233,31 @@ SmallVector<StringRef, 8> ptx::wordsOf(StringRef Opcode) {
   return Words;
 }
 
-bool ptx::mayStall(StringRef Opcode) {
-  static constexpr StringLiteral Stalling[] = {"bar",
-                                               "barrier",
-                                               "brkpt",
-                                               "brx",
-                                               "call",
-                                               "exit",
-                                               "ret",
-                                               "trap",
-                                               "wgmma.wait_group",
-                                               "setmaxnreg",
-                                               "griddepcontrol",
-                                               "tcgen05.alloc",
-                                               "tcgen05.dealloc"};
-  return !startsWithWords(Opcode, "bar.warp") &&
-         any_of(Stalling, [&](StringRef Prefix) {
-           return startsWithWords(Opcode, Prefix);
-         });
+bool ptx::startsWithWords(StringRef Opcode, StringRef Prefix) {
+  auto Same = [](char Wanted, char Is) {
+    return Is == Wanted || (Is == '.' && Wanted == '_');
+  };
+  StringRef Rest = Opcode.substr(Prefix.size());
+  return equal(Prefix, Opcode.take_front(Prefix.size()), Same) &&
+         (Rest.empty() || is_contained({'.', ':'}, Rest.front()) ||
+          Rest.front() <= ' ');
+}
+
+static constexpr Row Stranger{
+    "", {{Fixed, U}, {Fixed, U}, {Fixed, U}}, {}, "PTX"};
+
+static const Row &rowOf(StringRef Opcode) {
+  const Row *Found = find_if(
+      Table, [&](const Row &R) { return startsWithWords(Opcode, R.Prefix); });
+  return Found == std::end(Table) ? Stranger : *Found;
+}
+
+Sync ptx::syncOfOpcode(StringRef Opcode) {
+  Sync Does = rowOf(Opcode).Does;
+  if ((Does.Effects & (Sync::Arrives | Sync::Polls)) &&
+      is_contained(wordsOf(Opcode), "relaxed"))
+    Does.Effects &= ~Sync::Orders;
+  return Does;
 }
 
 /// 4 for the letter "x" and the qualifier .x4; 0 if there is none such.
@@ -228,7 +304,8 @@ bool Measure::fragment() {
     std::swap(Lines, Length);
   // The ISA asks for more, but programs that give only this much do work.
   A.Alignment = Align(std::max(Bits / 8, 4u));
-  A.Bytes = Length * Bits / 8;
+  A.Bytes = A.PieceBytes = Length * Bits / 8;
+  A.Pieces = Lines;
   return addCount(Op.Values.size() > 1 ? value(1) : Term::literal(Length),
                   (Lines - 1) * Bits);
 }
@@ -290,17 +367,13 @@ stateSpaces(ArrayRef<StringRef> Words) {
 
 void ptx::addAccesses(Instruction &I, const Operation &Op,
                       SmallVectorImpl<Access> &Out) {
-  static constexpr Row Stranger{
-      "", {{Fixed, U}, {Fixed, U}, {Fixed, U}}, "PTX"};
-  const Row *Found = find_if(Table, [&](const Row &R) {
-    return startsWithWords(Op.Opcode, R.Prefix);
-  });
-  const Row &Form = Found == std::end(Table) ? Stranger : *Found;
+  const Row &Form = rowOf(Op.Opcode);
   SmallVector<StringRef, 8> Words = wordsOf(Op.Opcode);
 
   Access Common{&I, AccessKind::Read, Form.Name};
   Common.Collective =
       is_contained(Words, "aligned") || Form.Slots[0].E == Fragment;
+  Common.Async = Form.Does.Effects & (Sync::Starts | Sync::Commits);
   if (Form.Slots[0].E == Descriptor)
     return addDescriptorAccesses(Common, Op, Out);
   for (auto [S, Address] : zip(Form.Slots, Op.Addresses))
@@ -322,6 +395,13 @@ void ptx::addAccesses(Instruction &I, const Operation &Op,
 
     Access A = Common;
     A.Kind = S.Kind;
+    A.Atomic = S.E == Barrier
+                   ? S.Kind != W
+                   : (S.Kind == U && (S.E == Typed || S.E == Bulk)) ||
+                         (S.E == Typed && any_of(Words, [](StringRef Word) {
+                            return is_contained(
+                                {"relaxed", "acquire", "release"}, Word);
+                          }));
     A.Form = Address.Form.value_or(*Space);
     if (!Address.Known || !Address.Base || Address.Elsewhere ||
         !Address.Base->getType()->isIntOrPtrTy()) {

@@ -8,7 +8,8 @@
 #ifndef SMEMGUARD_ANALYSIS_PTX_FOOTPRINTS_H
 #define SMEMGUARD_ANALYSIS_PTX_FOOTPRINTS_H
 
-#include "smemguard/Analysis/Accesses.h"
+#include "smemguard/Analysis/Memory/Accesses.h"
+#include "smemguard/Analysis/Sync/Sync.h"
 
 namespace llvm {
 class CallBase;
@@ -55,15 +56,12 @@ void addIntrinsicAccesses(llvm::CallBase &Call,
 void addDescriptorAccesses(Access A, const Operation &Op,
                            llvm::SmallVectorImpl<Access> &Out);
 
-/// Whether the instruction or intrinsic may stop its thread, or hold it until
-/// another warp acts.
-bool mayStall(llvm::StringRef Opcode);
+/// \p Opcode may also be the name of an intrinsic, less its `llvm.nvvm.`.
+Sync syncOfOpcode(llvm::StringRef Opcode);
 
-/// Whether \p Opcode starts with the whole dotted words \p Prefix.
-inline bool startsWithWords(llvm::StringRef Opcode, llvm::StringRef Prefix) {
-  return Opcode.consume_front(Prefix) &&
-         (Opcode.empty() || Opcode.front() == '.' || Opcode.front() <= ' ');
-}
+/// Whether \p Opcode starts with the whole dotted words \p Prefix. An intrinsic
+/// may have a dot for an underscore.
+bool startsWithWords(llvm::StringRef Opcode, llvm::StringRef Prefix);
 
 /// The dotted words of \p Opcode.
 llvm::SmallVector<llvm::StringRef, 8> wordsOf(llvm::StringRef Opcode);

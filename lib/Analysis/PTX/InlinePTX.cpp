@@ -78,7 +78,7 @@ private:
   /// The predicate of the present statement.
   Condition Predicate;
   /// Control flow was too tangled to follow.
-  bool Lost = false;
+  bool Tangled = false;
 };
 } // namespace
 
@@ -110,7 +110,7 @@ static SmallVector<StringRef, 4> destinations(const Statement &S) {
   if (S.K != Statement::Instruction || S.Operands.empty() ||
       S.Operands[0].starts_with("[") || leaves(S) ||
       (is_contained({"bar", "barrier", "nanosleep"}, S.mnemonic()) &&
-       !S.Opcode.contains(".red")))
+       !is_contained(wordsOf(S.Opcode), "red")))
     return {};
   return namesIn(S.Operands[0]);
 }
@@ -162,7 +162,7 @@ const Register *Reader::read(StringRef Name) const {
   if (It == Registers.end())
     return nullptr;
   const Register &R = It->second;
-  if (Bypassed[R.Written] || (Lost && R.Written) ||
+  if (Bypassed[R.Written] || (Tangled && R.Written) ||
       (R.Written < LoopStart && LastWrite.lookup(Name) > LoopStart))
     return nullptr;
   auto Same = [](const Guard &A, const Guard &B) {
@@ -342,7 +342,7 @@ void Reader::access(const Statement &S, SmallVectorImpl<Access> &Out) const {
       Op.Values.push_back(evaluate(Operand));
   }
 
-  Condition When = Lost ? std::nullopt : Predicate;
+  Condition When = Tangled ? std::nullopt : Predicate;
   for (const Skip &Around : Skips)
     When = both(When, Around.NotTaken, MaxGuards);
   SmallVector<Guard, 1> Guards;
@@ -375,14 +375,14 @@ void Reader::branch(const Statement &S) {
   if (Passed.contains(Label))
     return;
   if (S.mnemonic() == "brx" || Skips.size() == MaxGuards)
-    Lost = true;
+    Tangled = true;
   else
     Skips.push_back({Label, negate(Predicate), Now});
 }
 
 void Reader::arrive(StringRef Label) {
   // Two blocks may each have a label of this name.
-  Lost |= !Passed.insert(Label).second;
+  Tangled |= !Passed.insert(Label).second;
   // Paths that join here have not met the branches in between.
   bool Joined = LastBranch.lookup(Label) > Now;
   if (Joined)
@@ -438,8 +438,11 @@ Term Reader::result() {
 }
 
 void ptx::addInlineAccesses(CallBase &Call, SmallVectorImpl<Access> &Out) {
-  StringRef Text = templateOf(Call);
-  if (Text.contains('[') || Text.contains("mma_async") || Text.contains("call"))
+  // Only a descriptor or a callee gets at memory without square brackets.
+  if (templateOf(Call).contains('[') ||
+      any_of(inlineOpcodes(Call), [](StringRef Opcode) {
+        return syncOfOpcode(Opcode).Effects & (Sync::Starts | Sync::Jumps);
+      }))
     Reader(Call).run(Out);
 }
 
@@ -479,7 +482,8 @@ bool ptx::inlineFallsThrough(CallBase &Call) {
       if (Passed.contains(S.Operands[0]))
         return false;
       Ahead.insert(S.Operands[0]);
-    } else if (mayStall(S.Opcode)) {
+    } else if (S.K == Statement::Instruction &&
+               syncOfOpcode(S.Opcode).mayStall()) {
       return false;
     }
   }

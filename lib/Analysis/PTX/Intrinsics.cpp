@@ -21,12 +21,9 @@ static constexpr Spelling Spellings[] = {
     {"cp.async.bulk.tensor.g2s", "cp.async.bulk.tensor.shared.global", 2},
     {"cp.async.bulk.tensor.s2g", "cp.async.bulk.tensor.global.shared", 1},
     {"cp.async.bulk.tensor.reduce", "cp.reduce.async.bulk.tensor", 1},
-    {"cp.async.bulk.tensor.prefetch", "cp.async.bulk.prefetch"},
     {"cp.async.bulk.global.to", "cp.async.bulk.shared.global", 2},
     {"cp.async.bulk.shared.cta.to.cluster", "cp.async.bulk", 2},
     {"cp.async.bulk.shared.cta.to.global", "cp.async.bulk.global.shared"},
-    {"mbarrier.test.wait", "mbarrier.test_wait"},
-    {"mbarrier.try.wait", "mbarrier.try_wait"},
     // The "global" in some of these names is a field, not a state space.
     {"tensormap.replace", "tensormap.replace"},
 };

@@ -1,7 +1,7 @@
 //===- Sums.cpp - Operands that inline PTX only adds together -------------===//
 
 #include "Statements.h"
-#include "smemguard/Analysis/Accesses.h"
+#include "smemguard/Analysis/Memory/Accesses.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstrTypes.h"
@@ -14,8 +14,7 @@ SmallVector<std::pair<unsigned, unsigned>, 1>
 smemguard::summedArguments(Instruction &I) {
   auto *Call = dyn_cast<CallBase>(&I);
   auto *Asm = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
-  if (!Asm || !Asm->getAsmString().contains('[') ||
-      !Asm->getAsmString().contains("add."))
+  if (!Asm || !Asm->getAsmString().contains('['))
     return {};
 
   InlineAsm::ConstraintInfoVector Constraints = Asm->ParseConstraints();

@@ -6,9 +6,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -22,13 +21,34 @@ static ConstantRange between(uint64_t Low, uint64_t High) {
   return {APInt(32, Low), APInt(32, High + 1)};
 }
 
-void ProofContext::gatherRegisters() {
-  IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  DenseMap<Intrinsic::ID, Instruction *> Reads;
-  auto Read = [&](Intrinsic::ID Id, uint64_t Low, uint64_t High) {
-    Registers.push_back(Reads[Id] = B.CreateIntrinsic(Id, {}));
-    RegisterRanges.try_emplace(Registers.back(), between(Low, High));
-    return Registers.back();
+ArrayRef<Intrinsic::ID> ProofContext::launchRegisters() {
+  using namespace Intrinsic;
+  static constexpr ID Ids[] = {
+      nvvm_read_ptx_sreg_ntid_x,           nvvm_read_ptx_sreg_tid_x,
+      nvvm_read_ptx_sreg_ctaid_x,          nvvm_read_ptx_sreg_nctaid_x,
+      nvvm_read_ptx_sreg_ntid_y,           nvvm_read_ptx_sreg_tid_y,
+      nvvm_read_ptx_sreg_ctaid_y,          nvvm_read_ptx_sreg_nctaid_y,
+      nvvm_read_ptx_sreg_ntid_z,           nvvm_read_ptx_sreg_tid_z,
+      nvvm_read_ptx_sreg_ctaid_z,          nvvm_read_ptx_sreg_nctaid_z,
+      nvvm_read_ptx_sreg_laneid,           nvvm_read_ptx_sreg_warpsize,
+      nvvm_read_ptx_sreg_dynamic_smem_size};
+  return Ids;
+}
+
+void ProofContext::findRegisters() {
+  DenseMap<Intrinsic::ID, Value *> Reads;
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Call = dyn_cast<IntrinsicInst>(&I))
+      Reads.try_emplace(Call->getIntrinsicID(), Call);
+  ArrayRef<Intrinsic::ID> Ids = launchRegisters();
+  enum Varies { ByThread, ByBlock, Never };
+  auto Next = [&](uint64_t Low, uint64_t High, Varies How) {
+    Value *Read = Reads.lookup(Ids.consume_front());
+    if (Read)
+      RegisterRanges.try_emplace(Read, between(Low, High));
+    if (Read && How != ByThread)
+      Uniform[Read] = How == ByBlock;
+    return Read;
   };
   // A launch bound limits the product of the dimensions, not each.
   uint64_t Threads = 1;
@@ -40,36 +60,21 @@ void ProofContext::gatherRegisters() {
   if (!Exact.empty())
     Exact.resize(3, 1);
 
-  using namespace Intrinsic;
-  static constexpr ID Axes[3][4] = {
-      {nvvm_read_ptx_sreg_tid_x, nvvm_read_ptx_sreg_ntid_x,
-       nvvm_read_ptx_sreg_ctaid_x, nvvm_read_ptx_sreg_nctaid_x},
-      {nvvm_read_ptx_sreg_tid_y, nvvm_read_ptx_sreg_ntid_y,
-       nvvm_read_ptx_sreg_ctaid_y, nvvm_read_ptx_sreg_nctaid_y},
-      {nvvm_read_ptx_sreg_tid_z, nvvm_read_ptx_sreg_ntid_z,
-       nvvm_read_ptx_sreg_ctaid_z, nvvm_read_ptx_sreg_nctaid_z}};
-  for (auto [Axis, Ids] : enumerate(Axes)) {
+  for (unsigned Axis : {0, 1, 2}) {
     uint64_t Block = Exact.empty()
                          ? std::min<uint64_t>(Threads, Axis == 2 ? 64 : 1024)
                          : Exact[Axis];
     uint64_t Grid = Axis ? 65535 : INT32_MAX;
-    Value *BlockDim = Read(Ids[1], Exact.empty() ? 1 : Block, Block);
-    ThreadIndex[Axis] = Read(Ids[0], 0, Block - 1);
-    Extents[ThreadIndex[Axis]] = BlockDim;
-    Uniform[BlockDim] = false;
-    Uniform[Read(Ids[2], 0, Grid - 1)] = true;
-    Uniform[Read(Ids[3], 1, Grid)] = false;
+    Value *BlockDim = Next(Exact.empty() ? 1 : Block, Block, Never);
+    if ((ThreadIndex[Axis] = Next(0, Block - 1, ByThread)))
+      Extents[ThreadIndex[Axis]] = BlockDim;
+    Next(0, Grid - 1, ByBlock);
+    Next(1, Grid, Never);
   }
-  Read(nvvm_read_ptx_sreg_laneid, 0, 31);
-  Uniform[Read(nvvm_read_ptx_sreg_warpsize, 32, 32)] = false;
-  DynamicSize = Read(nvvm_read_ptx_sreg_dynamic_smem_size, 0, 1 << 22);
-  Uniform[DynamicSize] = false;
-
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallInst>(&I))
-      if (Instruction *One = Reads.lookup(Call->getIntrinsicID());
-          One && One != Call)
-        Call->replaceAllUsesWith(One);
+  Next(0, 31, ByThread);
+  Next(32, 32, Never);
+  DynamicSize = Next(0, 1 << 22, Never);
+  assert(Ids.empty() && "a register has no range");
 }
 
 std::optional<ConstantRange> ProofContext::registerRange(const Value *V) const {
@@ -151,7 +156,7 @@ static SmallVector<Condition, 8> edgeConditions(Point Edge) {
 
 ProofContext::ProofContext(Function &F, DominatorTree &DT, LoopInfo &LI)
     : F(F), DT(DT), LI(LI) {
-  gatherRegisters();
+  findRegisters();
   if (isKernel(F))
     for (Argument &Arg : F.args())
       if (Arg.getType()->isIntegerTy())
@@ -174,12 +179,6 @@ ProofContext::ProofContext(Function &F, DominatorTree &DT, LoopInfo &LI)
       findUniform(I);
     }
   }
-}
-
-ProofContext::~ProofContext() {
-  for (Instruction *Read : Registers)
-    if (Read->use_empty())
-      Read->eraseFromParent();
 }
 
 SmallVector<Condition, 8> ProofContext::conditionsAt(Point P) const {
@@ -229,25 +228,4 @@ std::optional<Recurrence> ProofContext::recurrence(Value *V) const {
            isInvariant(Step, *R.L))
     R.Step = Step;
   return R;
-}
-
-std::string ProofContext::describe(const Value &V, unsigned Depth) {
-  if (auto *C = dyn_cast<ConstantInt>(&V))
-    return toString(C->getValue(), 10, /*Signed=*/true);
-  if (auto *Arg = dyn_cast<Argument>(&V))
-    return "arg" + utostr(Arg->getArgNo());
-  auto *I = dyn_cast<Instruction>(&V);
-  if (!I || !Depth)
-    return "...";
-  auto *Call = dyn_cast<IntrinsicInst>(I);
-  StringRef Name = Call ? Intrinsic::getBaseName(Call->getIntrinsicID())
-                        : I->getOpcodeName();
-  if (Name.consume_front("llvm.nvvm.read.ptx.sreg."))
-    return ("%" + Name).str();
-  Name.consume_front("llvm.");
-  auto Operands =
-      map_range(Call ? Call->args() : I->operands(), [&](const Value *Operand) {
-        return describe(*Operand, Depth - 1);
-      });
-  return (Name + "(" + join(to_vector(Operands), ", ") + ")").str();
 }

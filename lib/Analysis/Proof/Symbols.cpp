@@ -61,34 +61,6 @@ Interval Symbols::evaluate(const Polynomial &P,
   });
 }
 
-void Symbols::print(raw_ostream &OS, const Polynomial &P) const {
-  static constexpr StringLiteral Functions[] = {"",     "",     "div(",
-                                                "mod(", "max(", "ones("};
-  if (P.terms().empty())
-    OS << 0;
-  for (const Polynomial::Term &T : reverse(P.terms())) {
-    if (&T != &P.terms().back())
-      OS << (T.Coefficient < 0 ? " - " : " + ");
-    else if (T.Coefficient < 0)
-      OS << '-';
-    ListSeparator Times("*");
-    if (uint64_t Size = AbsoluteValue(T.Coefficient); Size != 1 || !T.Atoms[0])
-      OS << Times << Size;
-    for (AtomId Id : make_filter_range(T.Atoms, [](AtomId A) { return A; })) {
-      const Atom &A = (*this)[Id];
-      OS << Times << Functions[A.K];
-      if (A.V) {
-        OS << ProofContext::describe(*A.V);
-        continue;
-      }
-      print(OS, A.A);
-      if (A.K != Atom::Ones)
-        print(OS << ", ", A.B);
-      OS << ')';
-    }
-  }
-}
-
 bool Symbols::isUniform(const Polynomial &P) const {
   return P.isValid() &&
          all_of(P.atoms(), [&](AtomId A) { return (*this)[A].Uniform; });

@@ -11,7 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "smemguard/Transforms/Steps.h"
+#include "smemguard/Passes/Steps.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"

@@ -1,6 +1,7 @@
 //===- DynamicSize.cpp - The program's own reads of %dynamic_smem_size ----===//
 
 #include "Externs.h"
+#include "smemguard/IR/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
@@ -33,7 +34,7 @@ void externs::reduceDynamicSize(Instruction &I, uint32_t Bytes) {
     Call.replaceUsesWithIf(Asked, [&](Use &U) { return U.getUser() != Asked; });
     return;
   }
-  StringRef Local = "__smemguard_asked";
+  StringRef Local = names::AskedBytes;
   std::string Text =
       ("{ .reg .u32 " + Local + "; mov.u32 " + Local + ", " + Register +
        "; sub.u32 " + Local + ", " + Local + ", " + Twine(Bytes) + ";\n" +

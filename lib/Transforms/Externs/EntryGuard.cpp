@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Externs.h"
+#include "smemguard/IR/Names.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -21,7 +22,7 @@ static Value *dynamicSize(IRBuilderBase &B) {
 
 /// `void (const char *Where, const char *Kernel, unsigned Need)`.
 static Function *reporterIn(Module &M) {
-  static constexpr StringLiteral Name = "__smemguard_short_launch";
+  static constexpr StringLiteral Name = names::ShortLaunch;
   if (Function *F = M.getFunction(Name))
     return F;
   LLVMContext &Ctx = M.getContext();

@@ -4,7 +4,7 @@
 #define SMEMGUARD_TRANSFORMS_EXTERNS_EXTERNS_H
 
 #include "smemguard/ABI.h"
-#include "smemguard/Analysis/SharedVariables.h"
+#include "smemguard/Analysis/Memory/SharedVariables.h"
 #include "smemguard/Support/Options.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
@@ -16,7 +16,7 @@ inline bool isDynamic(const SharedVariable *Var) {
 }
 
 /// Gives each declaration the form that says what it means.
-bool respell(llvm::Module &M, SizedExternMode Mode);
+bool respell(const SharedVariables &Vars, SizedExternMode Mode);
 
 /// A new `extern __shared__ Element Name[]`.
 llvm::GlobalVariable *declareUnsized(llvm::Module &M, llvm::Type *Element,

@@ -9,8 +9,8 @@
 
 #include "Layout.h"
 #include "Externs.h"
+#include "smemguard/IR/Unit.h"
 #include "smemguard/Support/Target.h"
-#include "smemguard/Support/Unit.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"

@@ -3,7 +3,7 @@
 #ifndef SMEMGUARD_TRANSFORMS_EXTERNS_LAYOUT_H
 #define SMEMGUARD_TRANSFORMS_EXTERNS_LAYOUT_H
 
-#include "smemguard/Analysis/Reachability.h"
+#include "smemguard/Analysis/Memory/Reachability.h"
 
 namespace smemguard::externs {
 

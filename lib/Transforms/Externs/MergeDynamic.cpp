@@ -12,8 +12,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Externs.h"
-#include "smemguard/Analysis/Reachability.h"
-#include "smemguard/Transforms/Steps.h"
+#include "smemguard/Analysis/Analyses.h"
+#include "smemguard/Analysis/Memory/Reachability.h"
+#include "smemguard/Passes/Steps.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Constants.h"
@@ -23,11 +24,11 @@ using namespace llvm;
 using namespace smemguard;
 using namespace smemguard::externs;
 
-static bool merge(Module &M) {
-  SharedVariables Vars(M);
+static bool merge(Module &M, ModuleAnalysisManager &AM) {
+  const SharedVariables &Vars = AM.getResult<SharedVariablesAnalysis>(M);
   if (count_if(make_pointer_range(Vars), isDynamic) < 2)
     return false;
-  Reachability Graph(M, Vars);
+  const Reachability &Graph = AM.getResult<ReachabilityAnalysis>(M);
 
   // Functions that name dynamic memory and may run in one block form a class.
   std::vector<Function *> Namers;
@@ -88,7 +89,11 @@ static bool merge(Module &M) {
   return !Replaced.empty();
 }
 
-bool smemguard::mergeDynamicExterns(Module &M, const Options &Opts) {
-  bool Changed = respell(M, Opts.sizedExternMode(M));
-  return merge(M) || Changed;
+bool smemguard::mergeDynamicExterns(Module &M, ModuleAnalysisManager &AM,
+                                    const Options &Opts) {
+  bool Changed = respell(AM.getResult<SharedVariablesAnalysis>(M),
+                         Opts.sizedExternMode(M));
+  if (Changed)
+    forgetAnalyses(M, AM);
+  return merge(M, AM) || Changed;
 }

@@ -25,11 +25,13 @@
 
 #include "Externs.h"
 #include "Layout.h"
-#include "smemguard/Analysis/LaunchNeed.h"
-#include "smemguard/Analysis/Places.h"
+#include "smemguard/Analysis/Analyses.h"
+#include "smemguard/Analysis/Memory/PlacedExterns.h"
+#include "smemguard/IR/LaunchNeed.h"
+#include "smemguard/IR/Names.h"
+#include "smemguard/Passes/Steps.h"
 #include "smemguard/Support/Diagnostics.h"
 #include "smemguard/Support/Target.h"
-#include "smemguard/Transforms/Steps.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -44,8 +46,6 @@ using namespace llvm;
 using namespace smemguard;
 using namespace smemguard::externs;
 
-static constexpr StringLiteral SymbolName = "__smemguard_dynamic";
-
 namespace {
 /// A function as it runs under one layout.
 struct Version {
@@ -56,8 +56,8 @@ struct Version {
 
 class Placer {
 public:
-  Placer(Module &M, const SharedVariables &Vars)
-      : M(M), Vars(Vars), Graph(M, Vars), Plan(M, Graph) {}
+  Placer(Module &M, const SharedVariables &Vars, const Reachability &Graph)
+      : M(M), Vars(Vars), Graph(Graph), Plan(M, Graph) {}
   /// Reports the layouts that cannot be made.
   bool isPossible(const Options &Opts) const;
   void run();
@@ -71,7 +71,7 @@ private:
 
   Module &M;
   const SharedVariables &Vars;
-  Reachability Graph;
+  const Reachability &Graph;
   LayoutPlan Plan;
   GlobalVariable *Symbol = nullptr;
   std::deque<Version> Versions;
@@ -114,10 +114,10 @@ bool Placer::isPossible(const Options &Opts) const {
 }
 
 void Placer::declareSymbol() {
-  Symbol = M.getNamedGlobal(SymbolName);
+  Symbol = M.getNamedGlobal(names::DynamicMemory);
   if (!Symbol)
     Symbol = declareUnsized(M, Type::getInt8Ty(M.getContext()),
-                            DynamicAlignment, SymbolName);
+                            DynamicAlignment, names::DynamicMemory);
   setDeclaration(*Symbol, {"dynamic shared memory", "char", 1, {0}});
 }
 
@@ -274,16 +274,18 @@ void Placer::run() {
     Symbol->eraseFromParent();
 }
 
-bool smemguard::placeSizedExterns(Module &M, const Options &Opts) {
+bool smemguard::placeSizedExterns(Module &M, ModuleAnalysisManager &AM,
+                                  const Options &Opts) {
   if (Opts.sizedExternMode(M) != SizedExternMode::Dynamic)
     return false;
-  SharedVariables Vars(M);
+  const SharedVariables &Vars = AM.getResult<SharedVariablesAnalysis>(M);
   if (none_of(Vars, [](auto &Var) { return isUnplaced(Var) && Var.Size; }))
     return false;
-  Placer P(M, Vars);
+  Placer P(M, Vars, AM.getResult<ReachabilityAnalysis>(M));
   if (!P.isPossible(Opts))
     return false;
   P.run();
-  recordPlaces(M);
+  forgetAnalyses(M, AM);
+  recordPlaces(AM.getResult<ReachabilityAnalysis>(M));
   return true;
 }

@@ -38,9 +38,9 @@ static void makeStatic(const SharedVariable &Var) {
   Var.Global->setLinkage(GlobalValue::InternalLinkage);
 }
 
-bool externs::respell(Module &M, SizedExternMode Mode) {
+bool externs::respell(const SharedVariables &Vars, SizedExternMode Mode) {
   bool Changed = false;
-  for (const SharedVariable &Var : SharedVariables(M)) {
+  for (const SharedVariable &Var : Vars) {
     if (Var.Placed || Var.K == SharedVariable::Static)
       continue;
     GlobalVariable &GV = *Var.Global;
@@ -51,7 +51,7 @@ bool externs::respell(Module &M, SizedExternMode Mode) {
       markSized(GV);
     } else if (isDynamic(&Var) || isOneElementExtern(GV)) {
       if (GV.isDeclaration() &&
-          (!Ty->isSized() || M.getDataLayout().getTypeAllocSize(Ty).isZero()))
+          (!Ty->isSized() || GV.getDataLayout().getTypeAllocSize(Ty).isZero()))
         continue;
       makeUnsized(Var);
     } else if (Mode == SizedExternMode::Static) {

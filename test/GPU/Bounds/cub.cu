@@ -1,11 +1,11 @@
 // CUB's select and histogram are right and silent with every access covered, and reported once their storage is halved.
 // BUILD: %clang %toolkit -O2 %bounds -Rpass=smemguard -Rpass-missed=smemguard -fno-caret-diagnostics %s -o %t %cudart 2> %t.remarks
 // BUILD: FileCheck %s --check-prefix=COVERED --implicit-check-not='is unchecked' < %t.remarks && rm %t.remarks
-// BUILD: %clang %toolkit -O2 %bounds -DPLANT %s -o %t.planted %cudart
+// BUILD: %clang %toolkit -O2 %bounds -DINJECT %s -o %t.injected %cudart
 // RUN: %t select 2>&1 | FileCheck %s --check-prefix=RIGHT --implicit-check-not=smemguard
 // RUN: %t histogram 2>&1 | FileCheck %s --check-prefix=RIGHT --implicit-check-not=smemguard
-// RUN: not %t.planted select 2>&1 | FileCheck %s -DKERNEL=DeviceSelectSweepKernel
-// RUN: not %t.planted histogram 2>&1 | FileCheck %s -DKERNEL=DeviceHistogramSweepKernel
+// RUN: not %t.injected select 2>&1 | FileCheck %s -DKERNEL=DeviceSelectSweepKernel
+// RUN: not %t.injected histogram 2>&1 | FileCheck %s -DKERNEL=DeviceHistogramSweepKernel
 // COVERED-DAG: agent_select_if.cuh:{{.*}} is {{proved|checked}}
 // COVERED-DAG: agent_histogram.cuh:{{.*}} is {{proved|checked}}
 // RIGHT: right
@@ -15,7 +15,7 @@
 #include "Inputs/program.h"
 
 #define WORDS_LOST(bytes, words) ((bytes) > 1024 ? (words) / 2 : 0)
-#include "../../../tools/bench/workloads/cub-plant.h"
+#include "../../../tools/bench/workloads/cub-injected-bug.h"
 
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_select.cuh>

@@ -1,4 +1,4 @@
-// An address that is moved to a peer by arithmetic on its rank is held to the same variable there.
+// An address that is moved to a peer by arithmetic on its rank is checked against the same variable there.
 // REQUIRES: clusters
 // BUILD: for level in %levels; do %clang %toolkit -O$level -Werror %bounds %s -o %t.$level %cudart || exit 1; done
 // RUN: for level in %levels; do \

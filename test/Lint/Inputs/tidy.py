@@ -21,7 +21,7 @@ if args.cuda:
     FLAGS += ["--cuda-host-only", *shlex.split(args.cuda)]
 else:
     llvm = subprocess.check_output(["llvm-config", "--includedir"], text=True).strip()
-    FLAGS += ["-isystem", llvm, "-Iinclude", "-Ilib/Runtime"]
+    FLAGS += ["-isystem", llvm, "-Iinclude", "-Ilib", "-Ilib/Runtime"]
     FLAGS += [f"-I{args.build}/tools/smemguard"]
 
 

@@ -1,6 +1,6 @@
 // The device runtime on CPU threads: this stands in for device/Gpu.h.
 #pragma once
-#include "host/Threads.h"
+#include "host/launch/Threads.h"
 #include "smemguard/ABI.h"
 #include <stdio.h>
 

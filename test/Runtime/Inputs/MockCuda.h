@@ -1,8 +1,8 @@
 // As much of CUDA as the host runtime calls. The program is linked under the
 // driver's soname, so that the runtime finds these.
 #pragma once
-#include "host/Cuda.h"
-#include "host/Threads.h"
+#include "host/launch/Cuda.h"
+#include "host/launch/Threads.h"
 #include <stdlib.h>
 #include <string.h>
 

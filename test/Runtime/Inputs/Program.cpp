@@ -5,6 +5,7 @@
 //   kernel    its symbol. static, need and unsized describe it at its first use
 //   grid, block, bytes, device, at (FILE:LINE)      the launch
 //   line, var, limit, size, address, recover        the check that threads run
+//   other     the line of the second access, for `post`
 //   position  for a subscript, the offset of the access in its variable
 //   offset, step   thread N of the grid is at offset + N * step
 //   repeat, delay  how often each thread runs the check, and after how many ms
@@ -15,20 +16,20 @@
 #include <sys/wait.h>
 
 #include "device/Report.cpp"
-#include "host/Channels.cpp"
-#include "host/Cuda.cpp"
-#include "host/Diagnosis.cpp"
-#include "host/Findings.cpp"
-#include "host/JsonFormat.cpp"
-#include "host/Kernels.cpp"
-#include "host/Launches.cpp"
-#include "host/Monitor.cpp"
-#include "host/Options.cpp"
-#include "host/Output.cpp"
-#include "host/Paths.cpp"
-#include "host/Printing.cpp"
-#include "host/TextFormat.cpp"
-#include "host/Wrappers.cpp"
+#include "host/launch/Cuda.cpp"
+#include "host/launch/Kernels.cpp"
+#include "host/launch/Printing.cpp"
+#include "host/launch/Wrappers.cpp"
+#include "host/report/Channels.cpp"
+#include "host/report/Diagnosis.cpp"
+#include "host/report/Environment.cpp"
+#include "host/report/Findings.cpp"
+#include "host/report/JsonFormat.cpp"
+#include "host/report/LaunchHistory.cpp"
+#include "host/report/Monitor.cpp"
+#include "host/report/Output.cpp"
+#include "host/report/Paths.cpp"
+#include "host/report/TextFormat.cpp"
 
 // What the pass defines. The tables are filled in at run time.
 thread_local const LaunchSite *CurrentSite;
@@ -65,11 +66,11 @@ void loadTables() {
   fclose(File);
 }
 
-const Group *findCheck() {
+const Group *findCheck(const char *Setting = "line") {
   for (unsigned I = 0; I != CheckCount; ++I) {
     const Group *G = __smemguard_tables[Ref<Group>{uint32_t(CheckOffsets[I])}];
     for (auto At = G->sites()->Where; At; At = __smemguard_tables[At]->Caller)
-      if (__smemguard_tables[At]->Loc.Line == number("line"))
+      if (__smemguard_tables[At]->Loc.Line == number(Setting))
         return G;
   }
   fail("no check starts on that line");
@@ -172,6 +173,17 @@ void launchFromManyThreads() {
     pthread_join(Worker, nullptr);
 }
 
+/// Does what the device runtime of a checker of two accesses would.
+void postFaultOfTwo() {
+  Mailbox &Box = *TheMailbox;
+  gpu::Mine = {{}, {}, {1, 1, 1}, {1, 1, 1}};
+  Box.Record.Kind = FaultKind(1000);
+  Box.Record.HasOther = true;
+  Box.Other = {{uint32_t(uintptr_t(findCheck("other")) - uintptr_t(&__smemguard_tables))}, 0, {7}};
+  deliver(&Box, {findCheck(), 0, 0, 4, uint32_t(number("limit")), 1024, findVariable()}, /*Recovered=*/true);
+  gpu::store(Box.Lock, 0u);
+}
+
 void act(const char *Action) {
   auto Is = [&](const char *Name) { return !strcmp(Action, Name); };
   loadTables();
@@ -188,6 +200,8 @@ void act(const char *Action) {
     __smemguard_cudaGraphKernelNodeGetParams(&Any, &Own);
     __smemguard_cudaGraphKernelNodeSetParams(&Any, &Own);
     mock::launchGraph();
+  } else if (Is("post")) {
+    postFaultOfTwo();
   } else if (Is("given")) {
     fprintf(stderr, "given %zu\n", Given);
   } else if (Is("sync")) {

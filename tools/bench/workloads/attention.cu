@@ -1,5 +1,5 @@
 // Attention with an online softmax, over five tiles carved from dynamic memory
-// by sizes that are arguments. The plant is one element too few.
+// by sizes that are arguments. The injected bug is one element too few.
 #include "workload.h"
 
 __global__ void attend(const float *q, const float *k, const float *v,

@@ -1,5 +1,5 @@
-// Bitonic sort of each block's keys in a static array. The plant is a length
-// one too large.
+// Bitonic sort of each block's keys in a static array. The injected bug is a
+// length one too large.
 #include "workload.h"
 
 constexpr int CAPACITY = 1024;

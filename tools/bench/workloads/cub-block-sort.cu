@@ -1,5 +1,5 @@
 // CUB's block load, radix sort and store, sharing a union in dynamic memory.
-// The plant is one key too few.
+// The injected bug is one key too few.
 #include "workload.h"
 #include <cub/block/block_load.cuh>
 #include <cub/block/block_radix_sort.cuh>

@@ -1,4 +1,4 @@
-// CUB's device-wide merge sort. The plant needs -DPLANT.
+// CUB's device-wide merge sort. The injected bug needs -DINJECT.
 #include "cub-workload.h"
 #include <cub/device/device_merge_sort.cuh>
 

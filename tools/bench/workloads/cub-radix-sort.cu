@@ -1,4 +1,4 @@
-// CUB's device-wide radix sort. The plant needs -DPLANT.
+// CUB's device-wide radix sort. The injected bug needs -DINJECT.
 #include "cub-workload.h"
 #include <cub/device/device_radix_sort.cuh>
 

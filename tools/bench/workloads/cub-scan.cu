@@ -1,4 +1,4 @@
-// CUB's device-wide prefix sum. The plant needs -DPLANT.
+// CUB's device-wide prefix sum. The injected bug needs -DINJECT.
 #include "cub-workload.h"
 #include <cub/device/device_scan.cuh>
 

@@ -1,8 +1,8 @@
 // For workloads that call CUB's device-wide algorithms. These size and launch
-// their own kernels, so the plant is made at compile time.
+// their own kernels, so the injected bug is made at compile time.
 #pragma once
 
-#include "cub-plant.h"
+#include "cub-injected-bug.h"
 #include "workload.h"
 
 /// Times an algorithm that is called first to ask for its scratch memory.

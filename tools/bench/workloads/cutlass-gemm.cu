@@ -1,5 +1,5 @@
 // CUTLASS's three-stage Sm80 matrix product, with cp.async and ldmatrix. The
-// plant is one element too few.
+// injected bug is one element too few.
 #include "workload.h"
 #include <cutlass/gemm/device/gemm.h>
 

@@ -1,5 +1,5 @@
 // Dynamic programming by anti-diagonals, three of which rotate through a static
-// array. The plant is a length one too large.
+// array. The injected bug is a length one too large.
 #include "workload.h"
 
 constexpr int LONGEST = 128;

@@ -1,4 +1,4 @@
-// Radix-2 FFT of each block's signal in dynamic memory. The plant is one
+// Radix-2 FFT of each block's signal in dynamic memory. The injected bug is one
 // element too few.
 #include "workload.h"
 

@@ -1,5 +1,5 @@
-// Histograms by atomics on static bins. The plant is one datum past the last
-// bin.
+// Histograms by atomics on static bins. The injected bug is one datum past the
+// last bin.
 #include "workload.h"
 
 constexpr int BINS = 1000;

@@ -1,5 +1,5 @@
 // Matrix product with 8 by 8 results a thread in registers, and vector copies.
-// The plant is one thread too many, which stores a float4 past a tile.
+// The injected bug is one thread too many, which stores a float4 past a tile.
 #include "workload.h"
 
 constexpr int BM = 128, BN = 128, BK = 8, TM = 8, TN = 8;
@@ -41,7 +41,7 @@ __global__ void matmul(const float *a, const float *b, float *c, int n) {
 
 static void run(int overrun) {
   int n = 2048;
-  // The planted thread reads a row further in global memory too.
+  // The injected thread reads a row further in global memory too.
   Input<float> a((n + 1) * n, 1, 8), b((n + 1) * n, 2, 8);
   Buffer<float> c(n * n);
   measure([&] {

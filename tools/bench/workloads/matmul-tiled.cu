@@ -1,4 +1,5 @@
-// Matrix product in static tiles. The plant is a block one thread too wide.
+// Matrix product in static tiles. The injected bug is a block one thread too
+// wide.
 #include "workload.h"
 
 constexpr int TILE = 16;

@@ -1,5 +1,5 @@
-// All-pairs gravity, a tile of bodies at a time in dynamic memory. The plant is
-// one body too few.
+// All-pairs gravity, a tile of bodies at a time in dynamic memory. The injected
+// bug is one body too few.
 #include "workload.h"
 
 __global__ void accelerate(const float4 *bodies, float3 *out, int n) {

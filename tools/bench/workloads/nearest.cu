@@ -1,5 +1,5 @@
 // Each thread keeps its 32 nearest neighbours in registers, and so takes over a
-// hundred. The plant is a row that is stored one too far.
+// hundred. The injected bug is a row that is stored one too far.
 #include "workload.h"
 
 constexpr int TILE = 256, KEPT = 32, TILES = 8;

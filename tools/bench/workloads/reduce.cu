@@ -1,4 +1,4 @@
-// Tree reduction in dynamic memory. The plant is one element too few.
+// Tree reduction in dynamic memory. The injected bug is one element too few.
 #include "workload.h"
 
 __global__ void reduce(const int *in, int *out, unsigned n) {

@@ -1,5 +1,5 @@
 // Hillis-Steele scan of each block, swapping two halves of dynamic memory. The
-// plant is one element too few.
+// injected bug is one element too few.
 #include "workload.h"
 
 __global__ void scan(const int *in, int *out) {

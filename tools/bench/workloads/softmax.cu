@@ -1,5 +1,5 @@
 // Softmax of rows cached in dynamic memory, with block reductions through a
-// static array. The plant is one element too few.
+// static array. The injected bug is one element too few.
 #include "workload.h"
 
 template <class Op> __device__ float warpReduce(float value, Op op) {

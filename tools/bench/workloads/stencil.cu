@@ -1,5 +1,5 @@
 // A 2-D box filter whose radius is an argument, with its halo in dynamic
-// memory. The plant is one element too few.
+// memory. The injected bug is one element too few.
 #include "workload.h"
 
 __global__ void box(const float *in, float *out, int n, int radius) {

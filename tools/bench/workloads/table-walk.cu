@@ -1,5 +1,5 @@
 // A state machine whose every index is read from its own static table. The
-// plant is one start state past the last.
+// injected bug is one start state past the last.
 #include "workload.h"
 
 constexpr int STATES = 3000;

@@ -1,5 +1,5 @@
-// Transpose through a padded static tile. The plant is a block one thread too
-// wide.
+// Transpose through a padded static tile. The injected bug is a block one
+// thread too wide.
 #include "workload.h"
 
 constexpr int TILE = 32, ROWS = 8;

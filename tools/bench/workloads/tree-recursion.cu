@@ -1,5 +1,5 @@
-// Each thread folds a subtree of a binary heap by recursion. The plant is a
-// heap one node too large.
+// Each thread folds a subtree of a binary heap by recursion. The injected bug
+// is a heap one node too large.
 #include "workload.h"
 
 constexpr int NODES = 2047, THREADS = 128;

@@ -1,6 +1,6 @@
 // The main loop of a Hopper matrix product: two warpgroups multiply tiles from
-// a ring of stages, with one group of wgmma always under way. The plant is a
-// stage too many.
+// a ring of stages, with one group of wgmma always under way. The injected bug
+// is a stage too many.
 #include "workload.h"
 
 constexpr int STAGES = 3, STAGE_BYTES = 32768, THREADS = 256, SUMS = 64;

@@ -1,5 +1,5 @@
-// Tensor-core matrix product through skewed tiles in dynamic memory. The plant
-// is one element too few.
+// Tensor-core matrix product through skewed tiles in dynamic memory. The
+// injected bug is one element too few.
 #include "workload.h"
 #include <mma.h>
 

@@ -3,7 +3,7 @@
 // A workload reads launch counts from its standard input. For each it prints
 // the median time of that many launches, in milliseconds, so that a driver can
 // interleave several builds. At the end of the input it checks its result.
-// With --plant it overruns a shared array by one.
+// With --inject it overruns a shared array by one.
 #pragma once
 
 #include <algorithm>
@@ -31,7 +31,7 @@ extern "C" cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block,
 }
 #endif
 
-/// Each workload defines this. Overrun is 1 with --plant, and otherwise 0.
+/// Each workload defines this. Overrun is 1 with --inject, and otherwise 0.
 static void run(int overrun);
 
 inline void check(cudaError_t error) {
@@ -150,5 +150,5 @@ template <class Launch> void measure(Launch launch) {
 }
 
 int main(int argc, char **argv) {
-  run(argc > 1 && !strcmp(argv[1], "--plant"));
+  run(argc > 1 && !strcmp(argv[1], "--inject"));
 }

@@ -38,12 +38,12 @@ struct Recurrence {
 
 class ProofContext {
 public:
-  /// Gives \p F one read of each of the launch's registers, at its entry.
+  /// Of each of launchRegisters(), it knows the first read in the entry block.
   ProofContext(llvm::Function &F, llvm::DominatorTree &DT, llvm::LoopInfo &LI);
-  /// Deletes the reads that nothing came to use.
-  ~ProofContext();
+  static llvm::ArrayRef<llvm::Intrinsic::ID> launchRegisters();
 
   llvm::Function &function() const { return F; }
+  const llvm::DominatorTree &dominators() const { return DT; }
   const llvm::LoopInfo &loops() const { return LI; }
   llvm::ArrayRef<llvm::BasicBlock *> blocks() const { return Order; }
   llvm::Value *dynamicSize() const { return DynamicSize; }
@@ -73,18 +73,14 @@ public:
   /// For a uniform value, whether it differs from block to block.
   bool dependsOnBlock(const llvm::Value *V) const { return Uniform.lookup(V); }
 
-  /// A uniform value, for people.
-  static std::string describe(const llvm::Value &V, unsigned Depth = 3);
-
 private:
-  void gatherRegisters();
+  void findRegisters();
   void findUniform(llvm::Instruction &I);
 
   llvm::Function &F;
   llvm::DominatorTree &DT;
   llvm::LoopInfo &LI;
   std::vector<llvm::BasicBlock *> Order;
-  llvm::SmallVector<llvm::Instruction *, 16> Registers;
   llvm::Value *DynamicSize = nullptr, *ThreadIndex[3] = {};
   llvm::DenseMap<const llvm::Value *, llvm::Value *> Extents;
   llvm::DenseMap<const llvm::Value *, llvm::ConstantRange> RegisterRanges;

@@ -55,7 +55,6 @@ public:
   /// What \p P comes to if the atoms that are values are as \p OfValue says.
   Interval evaluate(const Polynomial &P,
                     llvm::function_ref<Interval(const Atom &)> OfValue) const;
-  void print(llvm::raw_ostream &OS, const Polynomial &P) const;
 
   /// Equal to \p V read as signed, wherever V is available.
   Polynomial exact(llvm::Value *V);

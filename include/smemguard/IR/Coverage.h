@@ -1,0 +1,34 @@
+//===- Coverage.h - Which accesses are proved, checked, neither -*- C++ -*-===//
+//
+// The bounds pass leaves its verdicts in the module, so the report tells what
+// was done rather than what would be.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SMEMGUARD_IR_COVERAGE_H
+#define SMEMGUARD_IR_COVERAGE_H
+
+#include "smemguard/IR/SourceLoc.h"
+#include <optional>
+#include <vector>
+
+namespace smemguard {
+
+/// The accesses in the body of one function, without its callees.
+struct Coverage {
+  struct Gap {
+    SourceLoc Loc;
+    std::string Reason;
+  };
+  unsigned Proved = 0;
+  unsigned CheckedAtEntry = 0, CheckedInPlace = 0;
+  std::vector<Gap> Unchecked;
+};
+
+void recordCoverage(llvm::Function &F, const Coverage &C);
+/// Nothing if the bounds pass has not seen \p F.
+std::optional<Coverage> recordedCoverage(const llvm::Function &F);
+
+} // namespace smemguard
+
+#endif

@@ -1,0 +1,126 @@
+//===- Names.h - Every name that we leave in the IR -------------*- C++ -*-===//
+//
+// Each comment reads "maker -> reader", in terms of Steps.h, and says when the
+// name is gone. Bitcode that users have stored holds these names, so none may
+// change its meaning. We add no attributes of our own.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SMEMGUARD_IR_NAMES_H
+#define SMEMGUARD_IR_NAMES_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace smemguard::names {
+
+using Name = const llvm::StringLiteral;
+
+// Named metadata.
+
+/// UnitFlags. importFacts -> any step. Stays.
+constexpr Name UnitFlags = "smemguard.unit";
+/// The files that are not system headers. importFacts -> any step. Stays.
+constexpr Name UserFiles = "smemguard.user_files";
+/// The encoded SourceFacts. importFacts -> verifyShared. Gone after the
+/// smemguard or smemguard-final pass.
+constexpr Name KeptFacts = "smemguard.facts";
+/// The options of a smemguard-early whose checks are still to go in.
+/// protectAccesses -> releaseAccesses, which removes it.
+constexpr Name Pending = "smemguard.pending";
+/// The subprograms that opted out. protectAccesses -> instrument, which removes
+/// it.
+constexpr Name Exempt = "smemguard.exempt";
+/// Each says that its step has run, and is read by that step. They stay.
+constexpr Name Measured = "smemguard.measured", Checked = "smemguard.checked",
+               LaunchesAdapted = "smemguard.launches";
+
+// Metadata on shared variables.
+
+/// A Declaration. importFacts, protectAccesses -> SharedVariables. Stays.
+constexpr Name Declaration = "smemguard.decl";
+/// That `T a[1]` has one element. mergeDynamicExterns -> SharedVariables.
+/// Stays.
+constexpr Name Sized = "smemguard.sized";
+/// Its own linkage and symbol. protectAccesses -> releaseAccesses, which
+/// removes it.
+constexpr Name Linkage = "smemguard.linkage";
+/// That nothing reads it. releaseAccesses -> instrument, which leaves the
+/// variable unused.
+constexpr Name Unread = "smemguard.unread";
+
+// Metadata on functions. It all stays.
+
+/// A kernel's own declarations of externs. importFacts -> fault tables, report.
+constexpr Name OwnDeclarations = "smemguard.own_decl";
+/// The names of a kernel's parameters. importFacts -> remarks.
+constexpr Name Parameters = "smemguard.parameters";
+/// A kernel's PlacedExterns. placeSizedExterns -> report.
+constexpr Name PlacedExterns = "smemguard.places";
+/// Its registers without checks, or 0 and why that is not known.
+/// measureRegisters -> limitRegisters, addRoomyNames.
+constexpr Name Registers = "smemguard.registers";
+/// Its Coverage. instrument -> report.
+constexpr Name Coverage = "smemguard.coverage";
+
+// Metadata on instructions.
+
+/// The start of a placed extern. placeSizedExterns -> SharedVariables. Stays
+/// until the optimiser folds the instruction.
+constexpr Name Place = "smemguard.place";
+/// The domain of the alias scopes that hold an access's line. protectAccesses
+/// -> instrument. Stays.
+constexpr Name LineDomain = "smemguard.lines";
+
+// Marker functions. They have bodies while checks are pending, so that the
+// module is a whole program at any time.
+
+/// Keeps an access in place. protectAccesses -> releaseAccesses, which removes
+/// it.
+constexpr Name Pin = "__smemguard_pin";
+/// A SubscriptMarker. markSubscripts -> instrument, which removes it.
+constexpr Name Subscript = "__smemguard_subscript";
+/// What release 0.1 calls those two. releaseAccesses renames them.
+constexpr Name ReleasedPin = "smemguard.pin",
+               ReleasedSubscript = "smemguard.subscript";
+
+// Symbols. Those that the runtimes look up by name are in ABI.h.
+
+/// Starts the name of every function and variable that we add.
+constexpr Name Prefix = "__smemguard_";
+/// Ends the name of a private copy of the user's function. privateCopy ->
+/// sourceSymbol. Stays.
+constexpr Name CopySuffix = ".smemguard";
+/// The encoded SourceFacts. The frontend -> importFacts, which removes it.
+constexpr Name FactsCarrier = "__smemguard_facts";
+/// The dynamic shared memory that externs are placed in, and what a kernel
+/// calls if its launch gave too little. placeSizedExterns -> the backend.
+constexpr Name DynamicMemory = "__smemguard_dynamic",
+               ShortLaunch = "__smemguard_short_launch";
+/// abi::Tables and the abi::SiteStates. instrument -> the device runtime.
+constexpr Name Tables = "__smemguard_tables", Sites = "__smemguard_sites";
+/// The device runtime's entries, by whether they return, plus 2 for those that
+/// cannot print. instrument -> the backend.
+constexpr Name Reports[] = {"__smemguard_report", "__smemguard_report_recover",
+                            "__smemguard_report_to_host",
+                            "__smemguard_report_recover_to_host"};
+/// An abi::LaunchSite and its file. adaptLaunches -> the host runtime.
+constexpr Name LaunchSite = "__smemguard_site", LaunchFile = "__smemguard_file";
+/// A runtime's constant strings. Linking it in -> the backend.
+constexpr Name RuntimeText = "__smemguard_text";
+/// With a kernel's symbol, its second name. addRoomyNames -> the user.
+constexpr Name RoomyPrefix = "__smemguard_roomy_";
+/// With a number, a kernel that ptxas is asked about. Only in the copy of the
+/// module that measureRegisters compiles.
+constexpr Name ProbePrefix = "__smemguard_probe_";
+
+// Registers that our inline PTX declares.
+
+/// The dynamic bytes that the launch asked for. placeSizedExterns -> ptxas.
+constexpr Name AskedBytes = "__smemguard_asked";
+/// With an argument's number, where a recursive function keeps its provenance.
+/// instrument -> ptxas.
+constexpr Name ProvenanceSlot = "smemguard_word";
+
+} // namespace smemguard::names
+
+#endif

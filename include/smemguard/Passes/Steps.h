@@ -1,0 +1,69 @@
+//===- Steps.h - The steps that the passes are made of ----------*- C++ -*-===//
+//
+// Each step is idempotent, and returns whether it changed anything. importFacts
+// takes any module, adaptLaunches a host module, and the rest a device module.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SMEMGUARD_PASSES_STEPS_H
+#define SMEMGUARD_PASSES_STEPS_H
+
+#include "smemguard/Support/Options.h"
+#include "llvm/IR/PassManager.h"
+
+namespace smemguard {
+
+/// Turns the frontend's annotation into Unit.h flags and Declarations.
+bool importFacts(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
+
+/// In a module with sized externs, builds local arrays of shared addresses at
+/// run time.
+bool expandAddressTables(llvm::Module &M);
+
+/// Reports mistakes in declarations, accesses and launches. Changes no code.
+void verifyShared(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
+                  const Options &Opts);
+
+/// Reports the errors that optimisation might have cured, such as static size.
+void verifyFinal(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
+                 const Options &Opts);
+
+/// Makes one symbol of the unsized externs that a kernel reaches, and applies
+/// -smemguard-sized-extern=static. Must precede optimisation.
+bool mergeDynamicExterns(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
+                         const Options &Opts);
+
+/// Gives each sized extern its place in dynamic shared memory.
+bool placeSizedExterns(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
+                       const Options &Opts);
+
+/// Routes the launches of a host module through the host runtime.
+bool adaptLaunches(llvm::Module &M, const Options &Opts);
+
+/// Keeps the optimiser from hiding faults or their lines, until
+/// releaseAccesses() is run.
+bool protectAccesses(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
+                     const Options &Opts);
+bool releaseAccesses(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
+/// Whether protectAccesses() has left checks pending; they then no longer are.
+/// If \p Opts asks for no checks, it gets the options that were given there.
+bool takePending(llvm::Module &M, Options &Opts);
+
+/// Notes which row or member each subscript belongs to, for the strict checks.
+/// Must precede optimisation.
+bool markSubscripts(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
+                    const Options &Opts);
+
+/// Gives the kernels that cannot reach shared memory helpers of their own.
+bool separateKernels(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
+
+/// Whether instrument() has been run on \p M.
+bool isChecked(const llvm::Module &M);
+
+/// Runs the run-time checkers on every function.
+bool instrument(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
+                const Options &Opts);
+
+} // namespace smemguard
+
+#endif

@@ -1,0 +1,202 @@
+//===- Instructions.cpp - What an interpreted instruction does ------------===//
+
+#include "Run.h"
+#include "smemguard/Analysis/Sync/Sync.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/Operator.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+static Datum startOf(const SharedVariable &Var) {
+  return {KnownBits::makeConstant(APInt(64, 0)), &Var};
+}
+
+Datum Interpreter::Run::valueOf(Value *V) {
+  if (auto *Integer = dyn_cast<ConstantInt>(V);
+      Integer && V->getType()->isIntegerTy())
+    return {KnownBits::makeConstant(Integer->getValue())};
+  if (!isa<Constant>(V)) {
+    auto It = Top->Values.find(V);
+    return It == Top->Values.end() ? Datum::unknown(*V->getType()) : It->second;
+  }
+  if (const SharedVariable *Var = Shared.Vars.lookup(V))
+    return startOf(*Var);
+  if (!isa<ConstantExpr>(V))
+    return Datum::unknown(*V->getType());
+  if (auto It = Shared.Constants.find(V); It != Shared.Constants.end())
+    return It->second;
+  Datum Value = evaluate(*cast<ConstantExpr>(V));
+  return Shared.Constants[V] = Value;
+}
+
+Datum Interpreter::Run::evaluate(User &Op) {
+  SmallVector<Datum, 4> Operands;
+  for (Value *Operand : Op.operand_values())
+    Operands.push_back(valueOf(Operand));
+  Datum Value = compute(cast<Operator>(Op), Operands, DL);
+  if (isa<ICmpInst>(Op)) {
+    if (T.ImaginaryBlock && (Value.Taints & Grows))
+      Value.Bits.resetAll();
+    return Value;
+  }
+  for (const Datum &Operand : Operands)
+    if (Operand.Object && Operand.Object != Value.Object)
+      Memory.lose(Operand);
+  return Value;
+}
+
+static bool isAssignedOnce(const AllocaInst &Slot) {
+  return hasNItems(Slot.user_begin(), Slot.user_end(), 1, [](const User *U) {
+    return !isa<LoadInst, LifetimeIntrinsic>(U);
+  });
+}
+
+Datum Interpreter::Run::execute(Instruction &I) {
+  if (auto *Slot = dyn_cast<AllocaInst>(&I))
+    return Memory.allocate(Slot, T.Undecided == Arms::Afresh &&
+                                     isAssignedOnce(*Slot));
+  if (isa<GetElementPtrInst>(I))
+    if (const SharedVariable *Place = Shared.Vars.lookup(&I))
+      return startOf(*Place);
+  if (auto *Extract = dyn_cast<ExtractValueInst>(&I)) {
+    Value *Whole = Extract->getAggregateOperand();
+    IntegerType *IndexType = Type::getInt32Ty(I.getContext());
+    SmallVector<Value *, 4> Path{ConstantInt::get(IndexType, 0)};
+    for (unsigned Index : Extract->indices())
+      Path.push_back(ConstantInt::get(IndexType, Index));
+    Datum Field = valueOf(Whole);
+    Field.Bits = KnownBits::makeConstant(
+        APInt(64, DL.getIndexedOffsetInType(Whole->getType(), Path)));
+    return Memory.load(Field, *I.getType(), DL);
+  }
+  if (!isa<LoadInst, StoreInst, CallBase, AtomicRMWInst, AtomicCmpXchgInst>(I))
+    return evaluate(I);
+
+  if (any_of(I.operand_values(), [&](Value *V) {
+        return (isa<CallBase>(I) || V->getType()->isPointerTy()) &&
+               isWatched(valueOf(V));
+      }))
+    observe(I);
+  if (auto *Load = dyn_cast<LoadInst>(&I))
+    return Memory.load(valueOf(Load->getPointerOperand()), *I.getType(), DL);
+  if (auto *Call = dyn_cast<CallBase>(&I))
+    return executeCall(*Call);
+  if (auto *Store = dyn_cast<StoreInst>(&I)) {
+    Value *Stored = Store->getValueOperand();
+    Memory.store(valueOf(Store->getPointerOperand()), valueOf(Stored),
+                 *Stored->getType(), DL);
+    return {};
+  }
+  return evaluate(I);
+}
+
+Datum Interpreter::Run::executeCall(CallBase &Call) {
+  if (Call.isLifetimeStartOrEnd())
+    return {};
+  if (std::optional<Datum> Register = readRegister(Call))
+    return *Register;
+  if (Function *Callee = Call.getCalledFunction();
+      Callee && !Callee->isDeclaration() && !Callee->isInterposable())
+    return call(Call, *Callee);
+  if (auto *Fill = dyn_cast<MemIntrinsic>(&Call)) {
+    auto *Copy = dyn_cast<MemTransferInst>(Fill);
+    Memory.copy(valueOf(Fill->getRawDest()),
+                Copy ? valueOf(Copy->getRawSource()) : Datum(),
+                valueOf(Fill->getLength()).number());
+    return {};
+  }
+  if (Value *Converted = convertedAddress(Call))
+    if (Datum Address = valueOf(Converted); Address.Var)
+      return resize(Address, *Call.getType());
+  Barriers += isBarrier(Call);
+  Ended |= Shared.Branches.mayExit(Call);
+  return evaluate(Call);
+}
+
+Fixed Interpreter::Run::lane() const {
+  uint64_t Linear = 0;
+  for (unsigned D : {2, 1, 0}) {
+    if (!T.ThreadIdx[D] || (Linear && !T.BlockDim[D]))
+      return std::nullopt;
+    Linear = Linear * T.BlockDim[D].value_or(0) + *T.ThreadIdx[D];
+  }
+  return Linear % 32;
+}
+
+std::optional<Datum>
+Interpreter::Run::readRegister(const CallBase &Call) const {
+  StringRef Name = Call.getCalledOperand()->getName();
+  if (!Name.consume_front("llvm.nvvm.read.ptx.sreg."))
+    return std::nullopt;
+  auto Read = [&](Fixed Value, unsigned Taints = 0) {
+    return Value ? Datum::integer(*Call.getType(), *Value, Taints)
+                 : Datum::unknown(*Call.getType(), Taints);
+  };
+  auto [Register, Axis] = Name.split('.');
+  if (size_t D = StringRef("xyz").find(Axis); Axis.size() == 1 && D < 3) {
+    if (Register == "tid")
+      return Read(T.ThreadIdx[D], FromThread);
+    if (Register == "ntid")
+      return Read(T.BlockDim[D]);
+    if (Register == "ctaid")
+      return Read(T.BlockIdx[D], FromBlock | Grows);
+    if (Register == "nctaid")
+      return Read(T.GridDim[D]);
+  }
+  if (Name == "laneid")
+    return Read(lane(), FromThread);
+  return Read(Name == "warpsize" ? Fixed(32) : std::nullopt);
+}
+
+bool Interpreter::Run::isWatched(const Datum &Pointer) {
+  const AllocaInst *Slot = Memory.slotOf(Pointer);
+  return Pointer.Var || (Slot && Watcher.watches(*Slot));
+}
+
+void Interpreter::Run::noteProgress(const Touch &Seen) {
+  int64_t Offset = Seen.Address.offset().value_or(0);
+  auto [It, New] = Extents.try_emplace(&Seen.What, Offset, Offset);
+  auto &[Least, Greatest] = It->second;
+  if (New || Offset < Least || Offset > Greatest)
+    LastProgress = Result.Steps;
+  Least = std::min(Least, Offset);
+  Greatest = std::max(Greatest, Offset);
+}
+
+void Interpreter::Run::observe(Instruction &I) {
+  auto [It, New] = Shared.Accesses.try_emplace(&I);
+  if (New)
+    It->second = accessesOf(I);
+  auto ValueOf = [&](Value *V) { return valueOf(V); };
+  auto Holds = [&](const Guard &G) {
+    Datum A = valueOf(G.Operand), B = valueOf(G.Against);
+    std::optional<bool> Known =
+        ICmpInst::compare(A.Bits, B.Bits, CmpInst::Predicate(G.Predicate));
+    // Threads on either side of a predicate take different paths.
+    Result.Path = Result.Path * 31 + Known.value_or(false);
+    Result.Taints |= A.Taints;
+    return !A.isAddress() && !B.isAddress() && Known.value_or(false) &&
+           !(T.ImaginaryBlock && (A.Taints & FromBlock));
+  };
+  for (const Access &A : It->second) {
+    if (!A.Address || !all_of(A.Guards, Holds) || lane().value_or(0) >= A.Lanes)
+      continue;
+    Datum Address = valueOf(A.Address);
+    uint64_t Count = A.Count ? valueOf(A.Count).number().value_or(0) : 0;
+    uint64_t Bytes = SaturatingMultiplyAdd(Count, A.Scale, A.Bytes);
+    if (!Bytes || !isWatched(Address))
+      continue;
+    Address.Bits = Address.Bits.sextOrTrunc(64);
+    if (A.Displacement)
+      Address.Bits = KnownBits::add(
+          Address.Bits, KnownBits::makeConstant(APInt(64, A.Displacement)));
+    Result.Taints |= Address.Taints;
+    Touch Seen{A,        Address, Bytes,  Memory.slotOf(Address),
+               Barriers, Calls,   ValueOf};
+    noteProgress(Seen);
+    Watcher.touch(Seen);
+  }
+}

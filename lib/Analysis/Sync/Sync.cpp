@@ -1,0 +1,81 @@
+//===- Sync.cpp - What an instruction orders and waits for ----------------===//
+
+#include "smemguard/Analysis/Sync/Sync.h"
+#include "Analysis/PTX/InlinePTX.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+/// The opcodes of inline PTX, or the name of an NVVM intrinsic.
+static SmallVector<std::string, 1> opcodesOf(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (Call && Call->isInlineAsm())
+    return ptx::inlineOpcodes(*Call);
+  StringRef Name = Call && Call->getIntrinsicID()
+                       ? Intrinsic::getBaseName(Call->getIntrinsicID())
+                       : "";
+  if (Name.consume_front("llvm.nvvm."))
+    return {Name.str()};
+  return {};
+}
+
+SmallVector<Sync, 1> smemguard::syncOf(const Instruction &I) {
+  SmallVector<Sync, 1> Found;
+  for (StringRef Opcode : opcodesOf(I))
+    if (Sync S = ptx::syncOfOpcode(Opcode); S.Effects)
+      Found.push_back(S);
+  return Found;
+}
+
+bool smemguard::anySync(const Instruction &I, unsigned Effects,
+                        Sync::Means By) {
+  return any_of(syncOf(I), [&](const Sync &S) {
+    return (S.Effects & Effects) && (By == Sync::Nothing || By == S.By);
+  });
+}
+
+bool smemguard::isBarrier(const Instruction &I) {
+  return any_of(syncOf(I), [](const Sync &S) {
+    return (S.Effects & Sync::Waits) && S.Among < Sync::Grid;
+  });
+}
+
+bool smemguard::fallsThrough(Instruction &I) {
+  auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call || Call->doesNotReturn())
+    return false;
+  if (Call->isInlineAsm())
+    return ptx::inlineFallsThrough(*Call);
+  // Most NVVM intrinsics return, but few say so.
+  if (Intrinsic::isTargetIntrinsic(Call->getIntrinsicID()))
+    return none_of(syncOf(I), std::mem_fn(&Sync::mayStall));
+  return isa<IntrinsicInst>(Call) && Call->willReturn();
+}
+
+bool smemguard::needsManyRegisters(const Instruction &I) {
+  return any_of(opcodesOf(I), [](StringRef Opcode) {
+    Sync S = ptx::syncOfOpcode(Opcode);
+    return S.By == Sync::Multiply || S.By == Sync::TensorCore ||
+           (S.Effects & Sync::Acquires) ||
+           (ptx::startsWithWords(Opcode, "mma") &&
+            is_contained(ptx::wordsOf(Opcode), "f64"));
+  });
+}
+
+void Sync::print(raw_ostream &OS) const {
+  static constexpr StringLiteral
+      Verbs[] = {"arrives", "waits",   "polls",     "orders",
+                 "starts",  "commits", "completes", "acquires",
+                 "exits",   "traps",   "jumps"},
+      Scopes[] = {"",          " in warp",    " in warpgroup",
+                  " in block", " in cluster", " in grid"},
+      Carriers[] = {"",          " by mbarrier", " by copy", " by bulk copy",
+                    " by wgmma", " by tcgen05"};
+  ListSeparator Comma;
+  for (auto [Bit, Verb] : enumerate(Verbs))
+    if (Effects >> Bit & 1)
+      OS << Comma << Verb;
+  OS << Scopes[Among] << Carriers[By];
+}

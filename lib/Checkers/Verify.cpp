@@ -1,0 +1,114 @@
+//===- Verify.cpp - Runs the compile-time checks --------------------------===//
+
+#include "Verifier.h"
+#include "smemguard/Passes/Steps.h"
+#include "smemguard/Support/Debug.h"
+#include "smemguard/Support/Target.h"
+#include "llvm/IR/Module.h"
+
+#define DEBUG_TYPE "verify"
+
+using namespace llvm;
+using namespace smemguard;
+
+STATISTIC(NumLaunches, "Launches that are checked against their kernels");
+
+/// Kernels share an allowance that grows as the compiler's own work does: a
+/// fixed part for the toolkit's headers, and a part for each instruction.
+static constexpr uint64_t UnitSteps = 120000, StepsPerInstruction = 3,
+                          MaxThreadSteps = 20000;
+
+SmallVector<const SharedVariable *, 2>
+Root::variables(SharedVariable::Kind K) const {
+  return to_vector<2>(make_filter_range(
+      Reached.Variables, [K](const SharedVariable *V) { return V->K == K; }));
+}
+
+Thread smemguard::firstThread(const LaunchFact *Launch) {
+  Thread T{{0, 0, 0}, {0, 0, 0}};
+  if (Launch) {
+    T.BlockDim = Launch->Block;
+    T.GridDim = Launch->Grid;
+    T.Arguments = Launch->Arguments;
+  }
+  return T;
+}
+
+Verifier::Verifier(Module &M, ModuleAnalysisManager &AM, const Options &Opts,
+                   Diagnostics &Diags)
+    : M(M), Opts(Opts), Diags(Diags), Source(keptFacts(M)),
+      Vars(AM.getResult<SharedVariablesAnalysis>(M)),
+      Calls(AM.getResult<ReachabilityAnalysis>(M)),
+      Threads(Vars, functionAnalyses(M, AM)) {
+  for (const VariableFact &Fact : Source.Shared)
+    Declarations[Fact.Symbol].push_back(&Fact);
+  findRoots();
+  uint64_t Sharers = count_if(
+      Roots, [](const Root &R) { return !R.Reached.Variables.empty(); });
+  ThreadSteps =
+      std::min(MaxThreadSteps,
+               (UnitSteps + StepsPerInstruction * M.getInstructionCount()) /
+                   std::max<uint64_t>(Sharers, 1));
+}
+
+/// Leaves out what lies wholly in system headers, where no finding would show.
+void Verifier::findRoots() {
+  StringMap<SmallVector<const LaunchFact *, 2>> Launches;
+  for (const LaunchFact &Launch : Source.Launches)
+    Launches[Launch.Kernel].push_back(&Launch);
+  for (Function &F : M) {
+    if (F.isDeclaration() || !(isKernel(F) || F.use_empty()))
+      continue;
+    // -fgpu-rdc makes a static kernel's name unique.
+    auto Own = Launches.lookup(F.getName().split("__intern__").first);
+    if (!Own.empty() || !F.getSubprogram() || isUserFile(M, locate(F).File))
+      Roots.push_back({F, Calls.from(F), Own});
+  }
+}
+
+ArrayRef<const VariableFact *>
+Verifier::declarationsOf(const SharedVariable &Var) const {
+  auto It = Declarations.find(Var.Global->getName());
+  if (It == Declarations.end())
+    return {};
+  return It->second;
+}
+
+bool Verifier::keepsExterns() const {
+  return Opts.sizedExternMode(M) == SizedExternMode::Keep;
+}
+
+void smemguard::verifyShared(Module &M, ModuleAnalysisManager &AM,
+                             const Options &Opts) {
+  Diagnostics Diags(M, Opts);
+  Verifier V(M, AM, Opts, Diags);
+  checkLegality(V);
+  if (Diags.hasErrors())
+    Diags.finish(/*CanGoOn=*/false);
+
+  checkDeclarations(V);
+  checkNeverRead(V);
+  checkUnsharedArrays(V);
+  for (const Root &R : V.Roots) {
+    NumLaunches += R.Launches.size();
+    LLVM_DEBUG(dbgs() << R.F.getName() << ": " << R.Launches.size() << " launches, " << V.ThreadSteps << " steps a thread\n");
+    checkAliasing(V, R);
+    checkAccesses(V, R);
+  }
+  checkLaunchLimits(V);
+  Diags.finish();
+}
+
+void smemguard::verifyFinal(Module &M, ModuleAnalysisManager &AM,
+                            const Options &Opts) {
+  const SharedVariables &Vars = AM.getResult<SharedVariablesAnalysis>(M);
+  if (Vars.empty())
+    return;
+  Diagnostics Diags(M, Opts);
+  for (const GlobalVariable &GV : M.globals())
+    if (GV.isDiscardableIfUnused())
+      checkInitializer(GV, Vars, Diags);
+  bool BackendCanGoOn = !Diags.hasErrors();
+  checkStaticSize(M, AM, Diags);
+  Diags.finish(BackendCanGoOn);
+}

@@ -1,0 +1,33 @@
+//===- BoundsSite.h - A site and its verdicts -------------------*- C++ -*-===//
+
+#ifndef SMEMGUARD_INSTRUMENTATION_BOUNDS_BOUNDSSITE_H
+#define SMEMGUARD_INSTRUMENTATION_BOUNDS_BOUNDSSITE_H
+
+#include "Instrumentation/Common/Site.h"
+
+namespace smemguard {
+
+enum class Verdict {
+  Proved,
+  /// Safe whenever the kernel's entry test passes.
+  AtEntry,
+  InPlace,
+};
+
+struct BoundsSite : Site {
+  explicit BoundsSite(Site S) : Site(std::move(S)) {}
+
+  Verdict Range = Verdict::InPlace;
+  Verdict Alignment = Verdict::InPlace;
+  /// Whether Offset is too small to wrap round 32 bits into the array.
+  bool Narrow = false;
+  /// Sites with the same Family have offsets that differ as their Distances do.
+  unsigned Family = 0;
+  int64_t Distance = 0;
+
+  Verdict verdict() const { return std::max(Range, Alignment); }
+};
+
+} // namespace smemguard
+
+#endif

@@ -1,0 +1,124 @@
+//===- CheckBounds.cpp - Prove or check every access ----------------------===//
+//
+// A site that is proved costs nothing. Sites that are safe for every launch
+// that passes a test are covered by running that test once:
+//
+//   entry:   br (blockDim.x * 4 <= %dynamic_smem_size), label %fast, %checked
+//   fast:    the body, with tests only where nothing could be proved
+//   checked: a copy of the body, with a test for every site that is not proved
+//
+// All threads of a block go the same way, so barriers and shuffles still meet.
+// Failing the entry test is no fault: the copy finds the bad access, or none.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Instrumentation/Common/Checkers.h"
+#include "Instrumentation/Common/Warpgroups.h"
+#include "Instrumentation/Prepare/Expose.h"
+#include "Plan.h"
+#include "SecondBody.h"
+#include "smemguard/Support/Debug.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/Dominators.h"
+
+#define DEBUG_TYPE "bounds"
+
+using namespace llvm;
+using namespace smemguard;
+
+/// A larger function gets its tests in place.
+static constexpr unsigned MaxDuplicatedInstructions = 12000;
+
+STATISTIC(NumProved, "Accesses that are proved safe");
+STATISTIC(NumAtEntry, "Accesses that an entry test covers");
+STATISTIC(NumInPlace, "Accesses that are tested in place");
+STATISTIC(NumEntryTests, "Functions with an entry test and a second body");
+
+static void remark(const BoundsSite &S, const SharedVariables &Vars,
+                   Coverage &Covered, OptimizationRemarkEmitter &Remarks) {
+  static constexpr StringLiteral Names[] = {"Proved", "CheckedAtEntry",
+                                            "Checked"};
+  static constexpr StringLiteral Texts[] = {
+      "is proved safe", "is checked once, at entry", "is checked in place"};
+  unsigned *Counts[] = {&Covered.Proved, &Covered.CheckedAtEntry,
+                        &Covered.CheckedInPlace};
+  auto Index = static_cast<unsigned>(S.verdict());
+  if (!S.IsSubscript)
+    ++*Counts[Index];
+  ++*std::array{&NumProved, &NumAtEntry, &NumInPlace}[Index];
+  LLVM_DEBUG(dbgs() << Names[Index] << ':' << *S.A.I << "\n  offset "
+                    << *S.At.Offset << '\n');
+  Remarks.emit([&] {
+    OptimizationRemark R("smemguard", Names[Index], S.location(),
+                         S.A.I->getParent());
+    R << S.A.Name << " of ";
+    ListSeparator Or(" or ");
+    for (unsigned Id : S.From.Variables)
+      R << StringRef(Or) << "'" << Vars[Id].Decl.Name << "'";
+    if (S.mayBeUnknown())
+      R << StringRef(Or) << "memory of unknown origin";
+    return R << " " << Texts[Index];
+  });
+}
+
+/// A loop that `#pragma unroll` has not undone by now has no fixed length. With
+/// a test in it, it cannot be unrolled at all, and Clang would warn of that.
+static void dropUnrollRequests(ArrayRef<Group> Groups, const LoopInfo &LI) {
+  SmallPtrSet<Loop *, 8> Seen;
+  for (const Group &G : Groups)
+    for (Loop *L = LI.getLoopFor(G.front().A.I->getParent());
+         L && Seen.insert(L).second; L = L->getParentLoop())
+      if (MDNode *Id = L->getLoopID())
+        L->setLoopID(makePostTransformationMetadata(
+            Id->getContext(), Id,
+            {"llvm.loop.unroll.enable", "llvm.loop.unroll.full"}, {}));
+}
+
+bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
+  Function &F = *Work.F;
+  const SharedVariables &Vars = Unit.Vars;
+  const Options &Opts = Unit.Opts;
+  std::vector<BoundsSite> Sites(Work.Sites.begin(), Work.Sites.end());
+  SmallVector<Instruction *, 16> Registers = gatherRegisters(F);
+  scope_exit EraseUnused([&] {
+    for (Instruction *Read : Registers)
+      if (Read->use_empty())
+        Read->eraseFromParent();
+  });
+  const ProofContext &Ctx = Unit.FAM.getResult<ProofAnalysis>(F);
+  const DominatorTree &DT = Ctx.dominators();
+  const LoopInfo &LI = Ctx.loops();
+  std::optional<EntryTest> Test =
+      planChecks(Sites, Vars, Ctx,
+                 !F.hasOptNone() && !F.hasOptSize() && canDuplicateBody(F) &&
+                     F.getInstructionCount() <= MaxDuplicatedInstructions,
+                 !Opts.Recover);
+  OptimizationRemarkEmitter Remarks(&F, nullptr);
+  // What is only partly known counts as unchecked, whatever that part gets.
+  for (const BoundsSite &S : Sites)
+    if (S.A.Unknown.empty())
+      remark(S, Vars, Work.Covered, Remarks);
+
+  std::vector<Group> Groups =
+      groupSites(Sites, Verdict::InPlace, DT, Opts.Recover);
+  if (Groups.empty() && !Test)
+    return false;
+  dropUnrollRequests(Groups, LI);
+  if (Test) {
+    ++NumEntryTests;
+    Remarks.emit([&] {
+      return OptimizationRemarkAnalysis("smemguard", "EntryTest", &F)
+             << "the entry test is " << Test->describe();
+    });
+    std::vector<Group> All =
+        groupSites(Sites, Verdict::AtEntry, DT, Opts.Recover);
+    duplicateBody(F, *Test, LI, All);
+    append_range(Groups, All);
+  }
+  DenseSet<const BasicBlock *> Old(from_range, make_pointer_range(F));
+  emitChecks(Groups, Vars, Unit.Reporter, Opts.Recover);
+  restoreFences(F, Old);
+  return true;
+}

@@ -1,0 +1,155 @@
+//===- EntryTest.cpp - The code of a kernel's entry test ------------------===//
+
+#include "EntryTest.h"
+#include "smemguard/Analysis/Proof/Describe.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+namespace {
+
+/// Computes uniform values and polynomials afresh at the function's entry.
+class Evaluator {
+public:
+  Evaluator(Instruction &Before, Symbols &Terms) : B(&Before), Terms(Terms) {}
+
+  Value *isIn(Value *V, const ConstantRange &Range);
+  Value *isNotNegative(const Polynomial &P) {
+    return B.CreateIsNotNeg(polynomial(P, typeFor(P)));
+  }
+  IRBuilder<> B;
+
+private:
+  Type *typeFor(const Polynomial &P) {
+    return B.getIntNTy(Terms.range(P).fitsSigned(32)   ? 32
+                       : Terms.range(P).fitsSigned(64) ? 64
+                                                       : 128);
+  }
+  Value *value(Value *V);
+  Value *atom(AtomId Id, Type *Ty);
+  Value *derived(const Atom &A);
+  Value *polynomial(const Polynomial &P, Type *Ty);
+
+  Symbols &Terms;
+  DenseMap<Value *, Value *> Values;
+  DenseMap<AtomId, Value *> Atoms;
+};
+
+} // namespace
+
+/// The copy runs although the original might not, so it must not trap, and it
+/// loses the flags that promise things about its operands.
+Value *Evaluator::value(Value *V) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || I->getParent() == B.GetInsertBlock())
+    return V;
+  if (Value *Done = Values.lookup(V))
+    return Done;
+  Instruction *Copy = I->clone();
+  Copy->dropPoisonGeneratingAnnotations();
+  Copy->dropUBImplyingAttrsAndMetadata();
+  for (Use &Operand : Copy->operands())
+    Operand.set(value(Operand));
+  if (Copy->isIntDivRem()) {
+    Value *N = Copy->getOperand(0), *D = Copy->getOperand(1);
+    Type *Ty = D->getType();
+    Value *Traps = B.CreateIsNull(D);
+    if (is_contained({Instruction::SDiv, Instruction::SRem}, Copy->getOpcode()))
+      Traps = B.CreateOr(
+          Traps,
+          B.CreateAnd(B.CreateICmpEQ(D, Constant::getAllOnesValue(Ty)),
+                      B.CreateICmpEQ(N, B.getInt(APInt::getSignedMinValue(
+                                            Ty->getIntegerBitWidth())))));
+    Copy->setOperand(1, B.CreateSelect(Traps, ConstantInt::get(Ty, 1), D));
+  }
+  B.Insert(Copy);
+  return Values[V] =
+             Copy->getType()->isIntegerTy() ? B.CreateFreeze(Copy) : Copy;
+}
+
+Value *Evaluator::isIn(Value *V, const ConstantRange &Range) {
+  CmpInst::Predicate Predicate;
+  APInt Bound, Shift;
+  Range.getEquivalentICmp(Predicate, Bound, Shift);
+  V = value(V);
+  return B.CreateICmp(Predicate,
+                      Shift.isZero() ? V : B.CreateAdd(V, B.getInt(Shift)),
+                      B.getInt(Bound));
+}
+
+Value *Evaluator::derived(const Atom &A) {
+  Type *Ty = std::max(typeFor(A.A), typeFor(A.B), [](Type *L, Type *R) {
+    return L->getIntegerBitWidth() < R->getIntegerBitWidth();
+  });
+  Value *L = polynomial(A.A, Ty), *R = polynomial(A.B, Ty);
+  if (A.K == Atom::Maximum)
+    return B.CreateBinaryIntrinsic(Intrinsic::smax, L, R);
+  if (A.K == Atom::Ones) {
+    // Two shifts, since one by the full width would be poison.
+    Value *Zeros = B.CreateBinaryIntrinsic(Intrinsic::ctlz, L, B.getFalse());
+    return B.CreateLShr(B.getInt32(INT32_MAX),
+                        B.CreateAnd(B.CreateSub(Zeros, B.getInt32(1)), 31));
+  }
+  // If an assumption fails the divisor may be anything, and the result is moot.
+  R = B.CreateBinaryIntrinsic(Intrinsic::smax, R, ConstantInt::get(Ty, 1));
+  Value *Quotient;
+  if (int64_t By = A.B.asConstant().value_or(0); isPowerOf2_64(By)) {
+    Quotient = B.CreateAShr(L, Log2_64(By));
+  } else {
+    // floor(L / R) is ~(~L / R) for a negative L.
+    Value *Sign = B.CreateAShr(L, Ty->getIntegerBitWidth() - 1);
+    Quotient = B.CreateXor(B.CreateUDiv(B.CreateXor(L, Sign), R), Sign);
+  }
+  return A.K == Atom::Quotient ? Quotient
+                               : B.CreateSub(L, B.CreateMul(Quotient, R));
+}
+
+Value *Evaluator::atom(AtomId Id, Type *Ty) {
+  const Atom &A = Terms[Id];
+  if (!Atoms.contains(Id)) {
+    Value *V = A.V ? value(A.V) : derived(A);
+    Atoms[Id] = V;
+  }
+  return B.CreateIntCast(Atoms[Id], Ty, A.K != Atom::Unsigned);
+}
+
+/// Terms may wrap on the way: the sum is right if it fits.
+Value *Evaluator::polynomial(const Polynomial &P, Type *Ty) {
+  Value *Sum = nullptr;
+  for (const Polynomial::Term &T : reverse(P.terms())) {
+    Value *Product = B.getInt(APInt(64, T.Coefficient, /*isSigned=*/true)
+                                  .sextOrTrunc(Ty->getIntegerBitWidth()));
+    for (AtomId Id : T.Atoms)
+      if (Id)
+        Product = B.CreateMul(atom(Id, Ty), Product);
+    Sum = Sum ? B.CreateAdd(Sum, Product) : Product;
+  }
+  return Sum ? Sum : Constant::getNullValue(Ty);
+}
+
+Value *EntryTest::emit(Instruction &Before) const {
+  assert(Before.getParent()->isEntryBlock() && "an entry test is not at the entry");
+  assert(all_of(Conditions, [&](const Polynomial &P) { return Proof->symbols().isUniform(P); }) && "threads of one block could take different bodies");
+  Evaluator E(Before, Proof->symbols());
+  SmallVector<Value *> Parts;
+  for (const auto &[V, Range] : Proof->assumptions())
+    Parts.push_back(E.isIn(V, Range));
+  for (const Polynomial &Condition : Conditions)
+    Parts.push_back(E.isNotNegative(Condition));
+  return Parts.empty() ? E.B.getTrue() : E.B.CreateAnd(Parts);
+}
+
+std::string EntryTest::describe() const {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  ListSeparator And(" and ");
+  for (const auto &[V, Range] : Proof->assumptions())
+    OS << And << Range.getSignedMin() << " <= " << smemguard::describe(*V)
+       << " <= " << Range.getSignedMax();
+  for (const Polynomial &Condition : Conditions)
+    OS << And << describeCondition(Proof->symbols(), Condition);
+  return Text;
+}

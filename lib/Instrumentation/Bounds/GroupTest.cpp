@@ -1,0 +1,275 @@
+//===- GroupTest.cpp - The test of one group, and its report --------------===//
+//
+// For `tile[i - 1] + tile[i + 1]` in 66 floats:
+//
+//   %from.first = sub i32 %i, 1
+//   %outside = icmp uge i32 %from.first, 64
+//   br i1 %outside, label %report, label %both.loads
+//
+// Everything that only the report needs is computed in its cold block.
+//
+//===----------------------------------------------------------------------===//
+
+#include "GroupTest.h"
+#include "smemguard/IR/InlineAsm.h"
+#include "smemguard/Support/Target.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace smemguard;
+
+namespace {
+
+/// An offset as Scale * Index + Constant, with Index in its own narrow type.
+struct Indexed {
+  Value *Index;
+  bool Unsigned = false;
+  int64_t Scale = 1, Constant = 0;
+
+  explicit Indexed(Value *Offset);
+};
+
+} // namespace
+
+Indexed::Indexed(Value *Offset) : Index(Offset) {
+  constexpr unsigned Bits = 24;
+  Indexed Wide = *this;
+  bool OwnArithmetic = true;
+  const APInt *C;
+  for (Value *X;;) {
+    if (match(Index, m_c_Add(m_Value(X), m_APInt(C))) && C->isSignedIntN(Bits))
+      Constant += Scale * C->getSExtValue();
+    else if (match(Index, m_Mul(m_Value(X), m_APInt(C))) && C->isIntN(Bits) &&
+             !C->isZero())
+      Scale *= C->getSExtValue();
+    else if (match(Index, m_Shl(m_Value(X), m_APInt(C))) && C->ult(Bits))
+      Scale <<= C->getZExtValue();
+    else
+      break;
+    if (!isIntN(Bits, Scale) || !isIntN(Bits, Constant)) {
+      *this = Wide;
+      return;
+    }
+    auto *Step = dyn_cast<Instruction>(std::exchange(Index, X));
+    OwnArithmetic &= Step && Step->hasMetadata(LLVMContext::MD_nosanitize);
+    if (OwnArithmetic)
+      Wide = *this;
+  }
+  // The program's own 64-bit arithmetic may wrap on purpose.
+  Value *X;
+  if (!match(Index, m_ZExtOrSExt(m_Value(X))) ||
+      X->getType()->getIntegerBitWidth() > 32) {
+    *this = Wide;
+    return;
+  }
+  Unsigned = isa<ZExtInst>(Index);
+  Index = X;
+}
+
+/// For both and either, null stands for the value that changes nothing.
+Value *GroupTest::both(Value *L, Value *R) {
+  return L && R ? B.CreateLogicalAnd(L, R) : L ? L : R;
+}
+
+Value *GroupTest::either(Value *L, Value *R) {
+  return L && R ? B.CreateOr(L, R) : L ? L : R;
+}
+
+Value *GroupTest::happens() {
+  Value *Result = nullptr;
+  for (const Guard &Test : S.A.Guards)
+    Result = both(Result, B.CreateICmp(CmpInst::Predicate(Test.Predicate),
+                                       Test.Operand, Test.Against));
+  if (S.A.Lanes < 32)
+    Result =
+        both(Result,
+             B.CreateICmpULT(readRegister(Intrinsic::nvvm_read_ptx_sreg_laneid),
+                             B.getInt32(S.A.Lanes)));
+  return S.Bytes ? both(Result, B.CreateIsNotNull(S.Bytes)) : Result;
+}
+
+Value *GroupTest::isOutside(Value *Offset, Value *Limit, bool Narrow) {
+  Type *Wide = B.getInt64Ty();
+  if (S.Bytes) {
+    Limit = B.CreateZExt(Limit, Wide);
+    return B.CreateOr(B.CreateICmpUGT(Offset, Limit),
+                      B.CreateICmpUGT(S.Bytes, B.CreateSub(Limit, Offset)));
+  }
+  int64_t Low = 0, High = 0;
+  for (const BoundsSite &Member : G) {
+    Low = std::min(Low, Member.Distance - S.Distance);
+    High =
+        std::max<int64_t>(High, Member.Distance - S.Distance + Member.width());
+  }
+
+  if (ByOffset)
+    return B.CreateOr(
+        B.CreateICmpSLT(Offset, B.getInt64(-Low)),
+        B.CreateICmpSGT(
+            Offset, B.CreateSub(B.CreateZExt(Limit, Wide), B.getInt64(High))));
+
+  // Testing the index rather than the offset needs no wide arithmetic, and sees
+  // an index so large that the offset wraps.
+  Indexed X(Offset);
+  int64_t First = divideCeilSigned(-Low - X.Constant, X.Scale);
+  if (X.Unsigned)
+    First = std::max<int64_t>(First, 0);
+  int64_t Needed = First * X.Scale + X.Constant + High;
+  if (!isInt<31>(Needed))
+    return B.getTrue();
+  Value *Choices = B.CreateBinaryIntrinsic(
+      Intrinsic::usub_sat, B.CreateAdd(Limit, B.getInt32(X.Scale)),
+      B.getInt32(Needed));
+  if (X.Scale != 1)
+    Choices = B.CreateUDiv(Choices, B.getInt32(X.Scale));
+
+  Type *Ty =
+      Narrow || !X.Index->getType()->isIntegerTy(64) ? B.getInt32Ty() : Wide;
+  Value *Index = B.CreateIntCast(X.Index, Ty, !X.Unsigned);
+  if (First)
+    Index = B.CreateSub(Index, ConstantInt::getSigned(Ty, First));
+  return B.CreateICmpUGE(Index, B.CreateZExt(Choices, Ty));
+}
+
+Value *GroupTest::isMisaligned(bool InVariable) {
+  const BoundsSite *Widest = nullptr;
+  auto IsOpen = [](const BoundsSite &Member) {
+    return Member.Alignment != Verdict::Proved && Member.A.Alignment > 1;
+  };
+  for (const BoundsSite &Member : make_filter_range(G, IsOpen))
+    if (!Widest || Member.A.Alignment > Widest->A.Alignment)
+      Widest = &Member;
+  if (!Widest)
+    return nullptr;
+  for (const BoundsSite &Member : make_filter_range(G, IsOpen))
+    if (!isAligned(Member.A.Alignment, Member.Distance - Widest->Distance))
+      return B.getTrue();
+
+  // An array may lie at a better address than it asks for, so unless it asks
+  // for enough it is the address that counts.
+  Align Wanted = Widest->A.Alignment;
+  Value *Bits =
+      InVariable && all_of(S.From.Variables,
+                           [&](unsigned Id) {
+                             return startAlignment(Vars[Id]) >= Wanted;
+                           })
+          ? B.CreateTrunc(S.At.Offset, B.getInt32Ty())
+          : sharedAddress();
+  uint32_t Mask = Wanted.value() - 1;
+  return B.CreateICmpNE(B.CreateAnd(Bits, Mask),
+                        B.getInt32((S.Distance - Widest->Distance) & Mask));
+}
+
+Value *GroupTest::fails() {
+  assert((G.size() == 1 || S.Family) && "only sites of one family can share a test");
+  assert((!S.From.Variables.empty() || S.mayBeUnknown()) && "a site is not in shared memory");
+  Value *InVariable = nullptr, *InBlock = nullptr;
+  if (!S.From.Variables.empty()) {
+    InVariable = isMisaligned(/*InVariable=*/true);
+    if (any_of(G,
+               [](const BoundsSite &M) { return M.Range != Verdict::Proved; }))
+      InVariable = either(
+          isOutside(ByOffset ? saturatedOffset() : offset(), size(), S.Narrow),
+          InVariable);
+    if (!InVariable)
+      InVariable = B.getFalse();
+  }
+  if (S.mayBeUnknown() && S.IsSubscript) {
+    InBlock = both(isShared(), isOutside(S.At.Offset, size(), S.Narrow));
+  } else if (S.mayBeUnknown()) {
+    auto [Offset, Size] = blockPosition();
+    InBlock = both(isShared(), either(isOutside(Offset, Size, /*Narrow=*/true),
+                                      isMisaligned(/*InVariable=*/false)));
+  }
+  Value *Result = InVariable ? InVariable : InBlock;
+  if (InVariable && S.From.Flags)
+    Result = B.CreateSelect(B.CreateIsNotNeg(S.At.Id), InVariable,
+                            InBlock ? InBlock : B.getFalse());
+  return both(happens(), Result);
+}
+
+Value *GroupTest::failsAgain() {
+  SaveAndRestore Respelt(ByOffset, true);
+  return fails();
+}
+
+/// An offset that wrapped would look innocent to the runtime.
+Value *GroupTest::saturatedOffset() {
+  Value *Offset = offset();
+  // Nor need the high half of a narrow one be kept for the report's sake.
+  if (S.Narrow)
+    return B.CreateSExt(B.CreateTrunc(Offset, B.getInt32Ty()), B.getInt64Ty());
+  Indexed X(Offset);
+  if (X.Scale == 1 || !X.Index->getType()->isIntegerTy(64))
+    return Offset;
+  int64_t Most = (int64_t(1) << 62) / X.Scale;
+  Value *Index = B.CreateBinaryIntrinsic(
+      Intrinsic::smax,
+      B.CreateBinaryIntrinsic(Intrinsic::smin, X.Index, B.getInt64(Most)),
+      B.getInt64(-Most));
+  return B.CreateAdd(B.CreateMul(Index, B.getInt64(X.Scale)),
+                     B.getInt64(X.Constant));
+}
+
+/// The offset, worked out anew from its index. Were the two paths to share that
+/// arithmetic, the one that passes would do it, and keep it in registers.
+Value *GroupTest::offsetForReport() {
+  Indexed X(offset());
+  if (!X.Index->getType()->isIntegerTy(32) || isa<Constant>(X.Index))
+    return saturatedOffset();
+  Value *Index = emitPTX(B, "", "=r,0", X.Index, B.getInt32Ty());
+  Index = B.CreateIntCast(Index, B.getInt64Ty(), !X.Unsigned);
+  return B.CreateAdd(B.CreateMul(Index, B.getInt64(X.Scale)),
+                     B.getInt64(X.Constant));
+}
+
+Fault GroupTest::describe(abi::Scope Kind) {
+  Fault F{Kind};
+  F.Bytes = S.Bytes;
+  if (Kind != abi::Scope::Block)
+    F.Offset = offsetForReport();
+  F.Address = Kind == abi::Scope::Subobject
+                  ? B.CreateTrunc(S.Position, B.getInt32Ty())
+                  : sharedAddress(F.Offset);
+  if (Kind == abi::Scope::Block) {
+    std::tie(F.Offset, F.Limit) = blockPosition();
+    return F;
+  }
+  F.Variable = S.At.Id;
+  F.Limit = size();
+  return F;
+}
+
+void GroupTest::report(FaultReporter &Reporter, bool Recover) {
+  SmallVector<FaultSite> Sites;
+  for (const BoundsSite &Member : G)
+    Sites.push_back({Member.Where, Member.A.Kind, Member.A.Name,
+                     Member.Distance - S.Distance,
+                     Member.Bytes ? 0 : Member.A.Bytes, Member.A.Alignment,
+                     Member.FromBlockIndex});
+  auto Report = [&](abi::Scope Kind) {
+    B.SetCurrentDebugLocation(S.A.I->getDebugLoc());
+    Fault F = describe(Kind);
+    F.Sites = Sites;
+    F.Recover = Recover;
+    Reporter.emit(B, F);
+  };
+  if (S.IsSubscript)
+    return Report(abi::Scope::Subobject);
+  if (S.From.Variables.empty())
+    return Report(abi::Scope::Block);
+  if (!S.mayBeUnknown())
+    return Report(abi::Scope::Variable);
+  Instruction *Known, *Unknown;
+  SplitBlockAndInsertIfThenElse(B.CreateIsNotNeg(S.At.Id), B.GetInsertPoint(),
+                                &Known, &Unknown);
+  B.SetInsertPoint(Known);
+  Report(abi::Scope::Variable);
+  B.SetInsertPoint(Unknown);
+  Report(abi::Scope::Block);
+}

@@ -1,0 +1,76 @@
+//===- SecondBody.cpp - The copy that runs if the entry test fails --------===//
+
+#include "SecondBody.h"
+#include "smemguard/IR/InlineAsm.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+void smemguard::duplicateBody(Function &F, const EntryTest &Test,
+                              const LoopInfo &LI,
+                              MutableArrayRef<Group> Groups) {
+  BasicBlock &Entry = F.getEntryBlock();
+  BasicBlock *Fast = Entry.splitBasicBlock(Entry.begin(), "smemguard.fast");
+  for (Instruction &I : make_early_inc_range(*Fast))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I);
+        Slot && isa<Constant>(Slot->getArraySize()))
+      Slot->moveBefore(Entry.getTerminator()->getIterator());
+
+  ValueToValueMapTy Map;
+  SmallVector<BasicBlock *> Copies;
+  for (BasicBlock *Block : to_vector(make_pointer_range(drop_begin(F))))
+    Map[Block] =
+        Copies.emplace_back(CloneBasicBlock(Block, Map, ".checked", &F));
+  remapInstructionsInBlocks(Copies, Map);
+
+  // The copy is for faulty launches, so it had better be small than fast. But
+  // an array on the stack gets into registers only if both bodies are unrolled.
+  StringRef Hint = isa<AllocaInst>(Entry.front())
+                       ? "llvm.loop.unroll.runtime.disable"
+                       : "llvm.loop.unroll.disable";
+  MDNode *NoUnrolling =
+      MDNode::get(F.getContext(), MDString::get(F.getContext(), Hint));
+  for (Loop *L : LI.getLoopsInPreorder())
+    if (MDNode *Id = makePostTransformationMetadata(
+            F.getContext(), L->getLoopID(), {"llvm.loop.unroll."}, NoUnrolling))
+      for (BasicBlock *From : predecessors(L->getHeader()))
+        if (L->contains(From))
+          cast<BasicBlock>(Map[From])->getTerminator()->setMetadata(
+              LLVMContext::MD_loop, Id);
+
+  // What the optimiser finds in both bodies it would hoist or sink, and the
+  // fast one would no longer be the code that the stock compiler makes.
+  auto PutFence = [&](Instruction &Before) {
+    IRBuilder<> B(&Before);
+    emitPTX(B, "")->addFnAttr(Attribute::NoMerge);
+  };
+  PutFence(Copies.front()->front());
+  for (BasicBlock *Block : Copies)
+    if (isa<ReturnInst>(Block->getTerminator()))
+      PutFence(Block->back());
+
+  Instruction *Jump = Entry.getTerminator();
+  IRBuilder<>(Jump).CreateCondBr(
+      Test.emit(*Jump), Fast, Copies.front(),
+      MDBuilder(F.getContext()).createLikelyBranchWeights());
+  Jump->eraseFromParent();
+
+  auto Remap = [&](auto *&V) {
+    if (Value *Copy = V ? Map.lookup(V) : nullptr)
+      V = cast<std::remove_reference_t<decltype(*V)>>(Copy);
+  };
+  for (Group &G : Groups)
+    for (BoundsSite &S : G) {
+      Remap(S.A.I);
+      for (Value **V : {&S.A.Address, &S.At.Id, &S.At.Offset, &S.Bytes, &S.Size,
+                        &S.Position})
+        Remap(*V);
+      for (Guard &When : S.A.Guards)
+        Remap(When.Operand), Remap(When.Against);
+    }
+}

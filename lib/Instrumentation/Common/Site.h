@@ -1,0 +1,64 @@
+//===- Site.h - An access that needs a verdict ------------------*- C++ -*-===//
+
+#ifndef SMEMGUARD_INSTRUMENTATION_COMMON_SITE_H
+#define SMEMGUARD_INSTRUMENTATION_COMMON_SITE_H
+
+#include "Provenance.h"
+#include "smemguard/IR/Coverage.h"
+
+namespace llvm {
+class OptimizationRemarkEmitter;
+} // namespace llvm
+
+namespace smemguard {
+
+class Exemptions;
+
+struct Site {
+  Access A;
+  Origin From;
+  /// Of A.Address, displacement included. For a subscript, Offset is the index.
+  Provenance At;
+  /// i64; null if the size is A.Bytes.
+  llvm::Value *Bytes = nullptr;
+  /// i64: what At.Offset must stay below, which may be known only at run time.
+  /// If null, that is the size of the variable that At.Id names.
+  llvm::Value *Size = nullptr;
+  /// Whether this is a SubscriptMarker, whose Offset and Size count elements.
+  bool IsSubscript = false;
+  /// For a subscript, the offset of A.Address.
+  llvm::Value *Position = nullptr;
+  SourceChain Where;
+  /// Whether Offset is computed from blockIdx.
+  bool FromBlockIndex = false;
+
+  /// The innermost place in Where, as remarks take it.
+  llvm::DebugLoc location() const;
+  bool mayBeUnknown() const { return From.Flags & Origin::Unknown; }
+  /// What Offset must leave room for, if Bytes is null.
+  uint64_t width() const { return IsSubscript ? 1 : A.Bytes; }
+};
+
+/// What the start of \p Var is known to be aligned to. In dynamic shared memory
+/// that may be more than its declaration says.
+inline llvm::Align startAlignment(const SharedVariable &Var) {
+  if (Var.K != SharedVariable::Dynamic && !Var.Placed)
+    return Var.Alignment;
+  return std::max(Var.Alignment,
+                  llvm::commonAlignment(DynamicAlignment, Var.Offset));
+}
+
+/// The integers and addresses in \p M that are computed from blockIdx, and not
+/// merely read from a place that is.
+llvm::DenseSet<const llvm::Value *> computedFromBlockIndex(llvm::Module &M);
+
+/// The sites of \p F, dominators first. What cannot be checked goes in \p Gaps.
+std::vector<Site> collectSites(llvm::Function &F, const SharedVariables &Vars,
+                               ProvenanceBuilder &Tracker,
+                               const Exemptions &Exempt,
+                               std::vector<Coverage::Gap> &Gaps,
+                               llvm::OptimizationRemarkEmitter &Remarks);
+
+} // namespace smemguard
+
+#endif

@@ -1,0 +1,18 @@
+//===- Warpgroups.h - Tests that leave wgmma asynchronous -------*- C++ -*-===//
+
+#ifndef SMEMGUARD_INSTRUMENTATION_COMMON_WARPGROUPS_H
+#define SMEMGUARD_INSTRUMENTATION_COMMON_WARPGROUPS_H
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/IR/Function.h"
+
+namespace smemguard {
+
+/// ptxas serialises a function's wgmma if a branch parts one from its fence.
+/// So this repeats the fence in each block of \p F that is not in \p Old.
+void restoreFences(llvm::Function &F,
+                   const llvm::DenseSet<const llvm::BasicBlock *> &Old);
+
+} // namespace smemguard
+
+#endif

@@ -1,0 +1,23 @@
+//===- Lines.h - Keep each access at its line -------------------*- C++ -*-===//
+
+#ifndef SMEMGUARD_INSTRUMENTATION_PREPARE_LINES_H
+#define SMEMGUARD_INSTRUMENTATION_PREPARE_LINES_H
+
+#include "smemguard/Analysis/Memory/Origins.h"
+#include "llvm/IR/PassManager.h"
+
+namespace smemguard {
+
+/// Prepares \p F for optimisation, after which dropPins() must be run.
+void keepLines(llvm::Function &F, const Origins &Where,
+               llvm::FunctionAnalysisManager &FAM);
+/// Returns whether there were any.
+bool dropPins(llvm::Module &M);
+
+/// Where \p A was written, also if the optimiser has since dropped its
+/// location.
+SourceChain originalPlace(const Access &A, const Origins &Where);
+
+} // namespace smemguard
+
+#endif

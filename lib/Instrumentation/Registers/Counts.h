@@ -1,0 +1,18 @@
+//===- Counts.h - What measuring leaves for the limits ----------*- C++ -*-===//
+
+#ifndef SMEMGUARD_INSTRUMENTATION_REGISTERS_COUNTS_H
+#define SMEMGUARD_INSTRUMENTATION_REGISTERS_COUNTS_H
+
+#include "smemguard/Analysis/Analyses.h"
+#include "smemguard/Support/Options.h"
+
+namespace smemguard {
+
+/// The kernels that may reach shared memory and, where the module is to be
+/// linked, the functions that other units can call.
+FunctionSet entryPoints(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
+                        const Options &Opts);
+
+} // namespace smemguard
+
+#endif
