@@ -91,7 +91,8 @@ void smemguard::verifyShared(Module &M, ModuleAnalysisManager &AM,
   checkUnsharedArrays(V);
   for (const Root &R : V.Roots) {
     NumLaunches += R.Launches.size();
-    LLVM_DEBUG(dbgs() << R.F.getName() << ": " << R.Launches.size() << " launches, " << V.ThreadSteps << " steps a thread\n");
+    LLVM_DEBUG(dbgs() << R.F.getName() << ": " << R.Launches.size()
+                      << " launches, " << V.ThreadSteps << " steps a thread\n");
     checkAliasing(V, R);
     checkAccesses(V, R);
   }

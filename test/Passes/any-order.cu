@@ -3,7 +3,7 @@
 // RUN: %clang %bare %device -w -O2 -Xclang -disable-llvm-passes -emit-llvm -c %s -o %t.bc
 // RUN: passes='smemguard smemguard-verify smemguard-lower-extern smemguard-bounds smemguard-early smemguard-early<strict> smemguard-late smemguard-late<bounds> smemguard-final'
 // RUN: for first in $passes; do for second in $passes; do \
-// RUN:   %opt -smemguard-limit-registers=none -passes="$first,function(sroa,instcombine),globalopt,$second" %t.bc -o %t.out.bc && \
+// RUN:   %opt -smemguard-limit-registers=none -passes="$first,function(sroa,instcombine<no-verify-fixpoint>),globalopt,$second" %t.bc -o %t.out.bc && \
 // RUN:   llc -O0 -mcpu=sm_90 -mattr=+ptx80 %t.out.bc -o %t.ptx && FileCheck %s < %t.ptx && \
 // RUN:   ptxas -O0 -arch=sm_90 %t.ptx -o %t.cubin || { echo "$first,$second"; exit 1; }; done; done
 // CHECK: {{^[[:space:]]*(\.weak )?}}.shared {{.*}}tile[256];

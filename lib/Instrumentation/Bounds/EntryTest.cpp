@@ -131,8 +131,13 @@ Value *Evaluator::polynomial(const Polynomial &P, Type *Ty) {
 }
 
 Value *EntryTest::emit(Instruction &Before) const {
-  assert(Before.getParent()->isEntryBlock() && "an entry test is not at the entry");
-  assert(all_of(Conditions, [&](const Polynomial &P) { return Proof->symbols().isUniform(P); }) && "threads of one block could take different bodies");
+  assert(Before.getParent()->isEntryBlock() &&
+         "an entry test is not at the entry");
+  assert(all_of(Conditions,
+                [&](const Polynomial &P) {
+                  return Proof->symbols().isUniform(P);
+                }) &&
+         "threads of one block could take different bodies");
   Evaluator E(Before, Proof->symbols());
   SmallVector<Value *> Parts;
   for (const auto &[V, Range] : Proof->assumptions())

@@ -166,8 +166,10 @@ Value *GroupTest::isMisaligned(bool InVariable) {
 }
 
 Value *GroupTest::fails() {
-  assert((G.size() == 1 || S.Family) && "only sites of one family can share a test");
-  assert((!S.From.Variables.empty() || S.mayBeUnknown()) && "a site is not in shared memory");
+  assert((G.size() == 1 || S.Family) &&
+         "only sites of one family can share a test");
+  assert((!S.From.Variables.empty() || S.mayBeUnknown()) &&
+         "a site is not in shared memory");
   Value *InVariable = nullptr, *InBlock = nullptr;
   if (!S.From.Variables.empty()) {
     InVariable = isMisaligned(/*InVariable=*/true);

@@ -74,7 +74,9 @@ static SmallVector<Site, 2> sitesOf(Instruction &I) {
 /// Fills in the values that the check of \p S is made of.
 static void measure(Site &S, ProvenanceBuilder &Tracker) {
   S.At = Tracker.of(S.A.Address, *S.A.I);
-  assert(S.At.Id->getType()->isIntegerTy(32) && S.At.Offset->getType()->isIntegerTy(64) && "an address has the provenance of an aggregate");
+  assert(S.At.Id->getType()->isIntegerTy(32) &&
+         S.At.Offset->getType()->isIntegerTy(64) &&
+         "an address has the provenance of an aggregate");
   IRBuilder<> B(S.A.I);
   if (S.IsSubscript)
     S.Position =

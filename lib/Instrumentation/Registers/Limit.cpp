@@ -73,7 +73,8 @@ static unsigned chooseLimit(Function &Entry, const Reach &R,
     Limit = std::min(Limit, Given);
 
   NumUnmeasured += !Stock;
-  LLVM_DEBUG(dbgs() << Entry.getName() << ": takes " << Stock << ", given " << Given << ", limit " << Limit << '\n');
+  LLVM_DEBUG(dbgs() << Entry.getName() << ": takes " << Stock << ", given "
+                    << Given << ", limit " << Limit << '\n');
   OptimizationRemarkEmitter(&Entry, nullptr).emit([&] {
     OptimizationRemarkAnalysis Remark("smemguard", "Registers", &Entry);
     Remark << "'" << sourceName(Entry) << "' is limited to "

@@ -7,7 +7,7 @@ target triple = "nvptx64-nvidia-cuda"
 define void @spellings(i32 %a, ptr %p) {
   ; CHECK-NEXT: load: read shared %a+16, 16 bytes, align 16
   ; CHECK-NEXT: store: write shared %a-8, 2 bytes, align 2
-  ; CHECK-NEXT: atomic: update shared %a+44, 4 bytes, align 4
+  ; CHECK-NEXT: atomic: update shared %a+44, 4 bytes, align 4, atomic
   call i32 asm "ld.volatile.shared.v4.f32 {$0, _, _, _}, [ $1 + 0x10 ];\0D\0Ast.shared::cta .u16 [${1}+$2], 0; atom.shared.add.noftz.f16x2 $0, [${1:r}+$3*4-4], $0;", "=r,r,n,n"(i32 %a, i32 -8, i32 12)
   ; CHECK-NEXT: load: read generic %p, 1 bytes, align 1
   call i16 asm "{ .reg .u8 datum; /* st.u32 [$1], 0; */ ld.cg.u8 datum, [$1]; // st.u32 [$1], 0;\0A cvt.u16.u8 $0, datum; }", "=h,l"(ptr %p)
@@ -19,7 +19,7 @@ define void @spellings(i32 %a, ptr %p) {
 define void @registers(i32 %a, ptr %p, i32 %rank) {
   ; CHECK-NEXT: store: write generic %p+12, 4 bytes, align 4
   call void asm "{ .reg .u64 w; .reg .u32 n; cvta.to.shared.u64 w, $0; cvt.u32.u64 n, w; add.u32 n, n, 8; st.shared.u32 [n+4], 0; }", "l"(ptr %p)
-  ; CHECK-NEXT: mbarrier: update cluster %a, 8 bytes, align 8, synchronising
+  ; CHECK-NEXT: mbarrier: update cluster %a, 8 bytes, align 8, synchronising, atomic
   call void asm "{ .reg .b32 far; mapa.shared::cluster.u32 far, $0, $1; mbarrier.arrive.shared::cluster.b64 _, [far]; }", "r,r"(i32 %a, i32 %rank)
   ; CHECK-NEXT: load: read shared %a, 4 bytes, align 4
   ; CHECK-NEXT: load: read shared, unknown: its address is worked out inside inline PTX

@@ -9,11 +9,11 @@ define void @scalars(ptr %p, ptr addrspace(3) %s, ptr addrspace(7) %c, ptr addrs
   load volatile <3 x float>, ptr %p, align 64
   ; CHECK-NEXT: store: write shared %s, 1 bytes, align 1
   store i1 true, ptr addrspace(3) %s
-  ; CHECK-NEXT: atomic: update cluster %c, 8 bytes, align 8
+  ; CHECK-NEXT: atomic: update cluster %c, 8 bytes, align 8, atomic
   atomicrmw fadd ptr addrspace(7) %c, double 1.0 monotonic
-  ; CHECK-NEXT: atomic: update generic %p, 2 bytes, align 2
+  ; CHECK-NEXT: atomic: update generic %p, 2 bytes, align 2, atomic
   cmpxchg ptr %p, i16 0, i16 1 monotonic monotonic
-  ; CHECK-NEXT: atomic: update generic %p, 4 bytes, align 4
+  ; CHECK-NEXT: atomic: update generic %p, 4 bytes, align 4, atomic
   call i32 @llvm.nvvm.atomic.add.gen.i.cta(ptr %p, i32 1)
   load i32, ptr addrspace(1) %g
   call i32 @llvm.nvvm.atomic.add.gen.i.cta(ptr addrspace(1) %g, i32 1)
@@ -41,6 +41,8 @@ define void @ranges(ptr %p, ptr addrspace(3) %s, ptr addrspace(1) %g, i64 %n, pt
 define void @masked(ptr %p, <4 x i1> %m, <4 x ptr> %v) {
   ; CHECK-NEXT: masked load: read generic %p+4, 8 bytes, align 4
   call <4 x i32> @llvm.masked.load(ptr align 16 %p, <4 x i1> <i1 0, i1 1, i1 1, i1 0>, <4 x i32> poison)
+  ; CHECK-NEXT: masked load: read generic %p, 16 bytes, align 16, 4 pieces of 4, holes 0x4
+  call <4 x i32> @llvm.masked.load(ptr align 16 %p, <4 x i1> <i1 1, i1 1, i1 0, i1 1>, <4 x i32> poison)
   ; CHECK-NEXT: masked store: write generic %p, 8 bytes, align 1
   call void @llvm.masked.compressstore(<4 x i32> zeroinitializer, ptr %p, <4 x i1> <i1 0, i1 1, i1 0, i1 1>)
   ; CHECK-NEXT: masked store: write generic %p, 0 bytes, align 4, unknown: its mask is only known at run time

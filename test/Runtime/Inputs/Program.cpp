@@ -177,6 +177,7 @@ void launchFromManyThreads() {
 void postFaultOfTwo() {
   Mailbox &Box = *TheMailbox;
   gpu::Mine = {{}, {}, {1, 1, 1}, {1, 1, 1}};
+  gpu::Settled = true;
   Box.Record.Kind = FaultKind(1000);
   Box.Record.HasOther = true;
   Box.Other = {{uint32_t(uintptr_t(findCheck("other")) - uintptr_t(&__smemguard_tables))}, 0, {7}};

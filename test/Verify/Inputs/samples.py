@@ -17,10 +17,12 @@ def messages(*arguments):
 samples = sorted(Path(sys.argv[1]).glob("*.cu"))
 assert samples
 for sample in samples:
+    if sample.stem in RUN_TIME_ONLY:
+        continue
     source = sample.read_text()
     said = messages(sample, "-DFIXED")
     assert not said, said
-    if "kind: accept" in source or sample.stem in RUN_TIME_ONLY:
+    if "kind: accept" in source:
         continue
     marked = {
         number

@@ -183,7 +183,8 @@ static void fault(Text &Out, Diagnosis &D) {
     abi::Location Loc = D.T.usersFrame(*Second)->Loc;
     abi::Dim3 By = D.Other->Thread;
     Out.add("  the other access is a%s %s by thread (%u,%u,%u) at ",
-            Second->Kind == abi::Access::Update ? "n" : "", nameOf(Second->Kind), By.X, By.Y, By.Z);
+            Second->Kind == abi::Access::Update ? "n" : "",
+            nameOf(Second->Kind), By.X, By.Y, By.Z);
     addPlace(Out, D.T[Loc.File], Loc.Line, Loc.Column);
     Out.add("\n");
   }
