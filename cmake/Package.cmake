@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS SmemGuard SmemGuardFrontend EXPORT SmemGuardTargets
   LIBRARY DESTINATION lib)
-install(TARGETS smemguard RUNTIME DESTINATION bin)
+install(TARGETS smemguard smemguard-nvcc RUNTIME DESTINATION bin)
 install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/smemguard-clang++
   DESTINATION bin)
 install(FILES tools/smemguard-nvcc.h DESTINATION include)
@@ -24,7 +24,7 @@ set(CPACK_PACKAGE_NAME smemguard)
 set(CPACK_PACKAGE_VENDOR SmemGuard)
 set(CPACK_PACKAGE_CONTACT "The SmemGuard project")
 set(CPACK_PACKAGE_DESCRIPTION
-  "A plugin for Clang and opt, with a report tool and a compiler wrapper.")
+  "A plugin for Clang and opt, with a report tool and a stand-in for nvcc.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS

@@ -1,4 +1,5 @@
 add_subdirectory(smemguard)
+add_subdirectory(smemguard-nvcc)
 
 set(wrapper ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/smemguard-clang++)
 smemguard_stamp(smemguard-clang++.in ${wrapper}

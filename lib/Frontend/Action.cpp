@@ -115,6 +115,13 @@ public:
               trackLocations(CI.getCodeGenOpts());
   }
 
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    if (CI.getLangOpts().CUDAIsDevice)
+      for (Decl *D : Group)
+        keepKernelAttributes(*D);
+    return true;
+  }
+
   void HandleTranslationUnit(ASTContext &Ctx) override {
     if (CI.getDiagnostics().hasErrorOccurred())
       return;
@@ -160,6 +167,7 @@ class Action : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
     filterDiagnostics(CI);
+    acceptRegisterNames(CI.getPreprocessor());
     if (!generatesCode(CI))
       return std::make_unique<ASTConsumer>();
     return std::make_unique<FactCollector>(CI);

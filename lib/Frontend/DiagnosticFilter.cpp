@@ -87,6 +87,14 @@ public:
     if (Info.getID() == diag::err_redeclaration_different_type ||
         Info.getID() == diag::err_alignas_mismatch)
       explainClash(CI.getSema(), Info);
+    if (Info.getID() == diag::err_shared_var_init)
+      Diags.Report(
+          Info.getLocation(),
+          Diags.getCustomDiagID(
+              DiagnosticsEngine::Note,
+              "nvcc skips the constructor; for the same meaning, declare "
+              "'__shared__ alignas(T) char bytes[sizeof(T)]' and refer to it "
+              "as 'T &name = *reinterpret_cast<T *>(bytes)'"));
     copyCounts();
   }
   void BeginSourceFile(const LangOptions &Opts,

@@ -9,10 +9,12 @@
 namespace clang {
 class ASTContext;
 class CompilerInstance;
+class Decl;
 class Diagnostic;
 class FunctionDecl;
 class MangleContext;
 class NamedDecl;
+class Preprocessor;
 class QualType;
 class Sema;
 class Stmt;
@@ -37,6 +39,12 @@ std::string symbolOf(clang::MangleContext &Mangler, const clang::NamedDecl &D);
 /// Lets sized externs through, adds the fix to Clang's errors about externs
 /// that clash, and shows the passes' findings, until the source file ends.
 void filterDiagnostics(clang::CompilerInstance &CI);
+
+/// Lets inline PTX write `%laneid` for `%%laneid`.
+void acceptRegisterNames(clang::Preprocessor &PP);
+
+/// Must see each top-level declaration of the device side before code is made.
+void keepKernelAttributes(clang::Decl &D);
 
 /// Adds the fix to \p Error, a clash of declarations, if they are shared.
 void explainClash(clang::Sema &S, const clang::Diagnostic &Error);

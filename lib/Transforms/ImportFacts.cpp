@@ -8,6 +8,7 @@
 #include "smemguard/Passes/Steps.h"
 #include "smemguard/Support/Diagnostics.h"
 #include "smemguard/Support/Target.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -91,6 +92,14 @@ static void import(Module &M, ModuleAnalysisManager &AM, StringRef Bytes) {
 
 bool smemguard::importFacts(Module &M, ModuleAnalysisManager &AM) {
   bool Changed = false;
+  for (Function &F : M)
+    if (StringRef Text = F.getSection();
+        Text.consume_front(names::KernelAttributes)) {
+      for (StringRef Item : split(Text.ltrim(), ' '))
+        F.addFnAttr(Item.split('=').first, Item.split('=').second);
+      F.setSection("");
+      Changed = true;
+    }
   SmallVector<GlobalVariable *, 1> Carriers;
   for (GlobalVariable &GV : M.globals())
     if (GV.getName().contains(names::FactsCarrier) && GV.hasInitializer())

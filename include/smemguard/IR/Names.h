@@ -48,7 +48,7 @@ constexpr Name Linkage = "smemguard.linkage";
 /// variable unused.
 constexpr Name Unread = "smemguard.unread";
 
-// Metadata on functions. It all stays.
+// On functions. All the metadata stays.
 
 /// A kernel's own declarations of externs. importFacts -> fault tables, report.
 constexpr Name OwnDeclarations = "smemguard.own_decl";
@@ -61,6 +61,11 @@ constexpr Name PlacedExterns = "smemguard.places";
 constexpr Name Registers = "smemguard.registers";
 /// Its Coverage. instrument -> report.
 constexpr Name Coverage = "smemguard.coverage";
+
+/// Starts the name of a kernel's section, which goes on with ` KEY=VALUE` for
+/// each attribute that Clang would drop. The frontend -> importFacts, which
+/// removes it.
+constexpr Name KernelAttributes = "smemguard.attributes";
 
 // Metadata on instructions.
 

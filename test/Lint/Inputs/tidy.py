@@ -17,6 +17,7 @@ args = parser.parse_args()
 
 FLAGS = ["-std=c++17", "-Wall", "-Wextra", "-Wno-unused-parameter"]
 FLAGS += ["-Wno-missing-field-initializers", '-DSMEMGUARD_VERSION=""']
+FLAGS += ['-DSMEMGUARD_LLVM_LIBRARIES=""']
 if args.cuda:
     FLAGS += ["--cuda-host-only", *shlex.split(args.cuda)]
 else:
