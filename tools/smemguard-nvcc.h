@@ -16,7 +16,11 @@
 #ifdef __SMEMGUARD_NVCC__
 #undef __managed__
 #define SMEMGUARD_PRAGMA(Text) _Pragma(#Text)
-#define __managed__ SMEMGUARD_PRAGMA(GCC error "Clang has no __managed__ variables; use cudaMallocManaged, or compile this file with nvcc") __device__
+#define __managed__                                                            \
+  SMEMGUARD_PRAGMA(GCC error                                                   \
+                   "Clang has no __managed__ variables; use "                  \
+                   "cudaMallocManaged, or compile this file with nvcc")        \
+  __device__
 #endif
 
 namespace smemguard_nvcc {

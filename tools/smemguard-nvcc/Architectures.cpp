@@ -19,7 +19,8 @@ using namespace smemguard::nvcc;
 namespace {
 class Architectures {
 public:
-  Architectures(const Toolkit &CUDA, bool WantsOne) : CUDA(CUDA), WantsOne(WantsOne) {}
+  Architectures(const Toolkit &CUDA, bool WantsOne)
+      : CUDA(CUDA), WantsOne(WantsOne) {}
 
   Error add(StringRef Virtual, ArrayRef<std::string> Codes);
   Error addSpecification(StringRef Text);
@@ -41,7 +42,7 @@ private:
 Error Architectures::add(StringRef Virtual, ArrayRef<std::string> Codes) {
   static const Regex Form("^(compute|sm|lto)_([0-9]{2,3})([af]?)$");
   SmallVector<StringRef, 4> Parts;
-  for (StringRef Name : concat<const std::string>(Codes, Words{Virtual.str()}))
+  for (StringRef Name : concat<const std::string>(Words{Virtual.str()}, Codes))
     if (!Form.match(Name))
       return createStringError("'" + Name + "' is not an architecture");
   Form.match(Virtual, &Parts);
@@ -51,7 +52,8 @@ Error Architectures::add(StringRef Virtual, ArrayRef<std::string> Codes) {
     if (Parts[2] == "100" || Parts[2] == "120")
       Members.push_back(Parts[2] == "100" ? "103" : "121");
     for (StringRef Number : ArrayRef(Members).take_front(WantsOne ? 1 : 2))
-      cantFail(add(("compute_" + Number + "a").str(), {("sm_" + Number + "a").str()}));
+      cantFail(add(("compute_" + Number + "a").str(),
+                   {("sm_" + Number + "a").str()}));
     return Error::success();
   }
   Output &Out = Chosen[{std::stoi(Parts[2].str()), Parts[3].str()}];

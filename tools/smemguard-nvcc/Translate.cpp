@@ -94,7 +94,7 @@ static void addArithmetic(const CommandLine &Line, Words &Out) {
         Fast ? "-mllvm -nvptx-prec-divf32=2" : "-mllvm -nvptx-prec-divf32=1");
   // Unlike nvcc, Clang takes libdevice's approximate square root by default.
   if (Is("prec-sqrt", !Fast))
- add(Out, "-mllvm -nvvm-reflect-add=__CUDA_PREC_SQRT=1");
+    add(Out, "-mllvm -nvvm-reflect-add=__CUDA_PREC_SQRT=1");
   if (Is("prec-sqrt", !Fast) == Fast)
     add(Out,
         Fast ? "-mllvm -nvptx-prec-sqrtf32=1" : "-mllvm -nvptx-prec-sqrtf32=0");
