@@ -87,14 +87,6 @@ public:
     if (Info.getID() == diag::err_redeclaration_different_type ||
         Info.getID() == diag::err_alignas_mismatch)
       explainClash(CI.getSema(), Info);
-    if (Info.getID() == diag::err_shared_var_init)
-      Diags.Report(
-          Info.getLocation(),
-          Diags.getCustomDiagID(
-              DiagnosticsEngine::Note,
-              "nvcc skips the constructor; for the same meaning, declare "
-              "'__shared__ alignas(T) char bytes[sizeof(T)]' and refer to it "
-              "as 'T &name = *reinterpret_cast<T *>(bytes)'"));
     copyCounts();
   }
   void BeginSourceFile(const LangOptions &Opts,
@@ -112,8 +104,10 @@ public:
   }
 
 private:
-  /// Whether \p Info objects to a sized extern and nothing else.
-  static bool excuse(const Diagnostic &Info) {
+  /// Whether \p Info objects to a shared variable that nvcc takes.
+  bool excuse(const Diagnostic &Info) {
+    if (Info.getID() == diag::err_shared_var_init)
+      return skipSharedConstructor(CI.getSema(), Info.getLocation());
     if (Info.getID() == diag::err_cuda_extern_shared) {
       makeShared(*subjectOf(Info), Info.getLocation());
       return true;

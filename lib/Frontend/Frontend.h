@@ -40,6 +40,10 @@ std::string symbolOf(clang::MangleContext &Mangler, const clang::NamedDecl &D);
 /// that clash, and shows the passes' findings, until the source file ends.
 void filterDiagnostics(clang::CompilerInstance &CI);
 
+/// If the shared variable at \p Loc, which Clang is about to refuse, is one
+/// that nvcc takes, gives it nvcc's meaning and returns true.
+bool skipSharedConstructor(clang::Sema &S, clang::SourceLocation Loc);
+
 /// Lets inline PTX write `%laneid` for `%%laneid`.
 void acceptRegisterNames(clang::Preprocessor &PP);
 

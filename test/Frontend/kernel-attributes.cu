@@ -23,10 +23,4 @@ template __global__ void inner::generic<4>();
 #ifdef BAD
 // BAD: kernel-attributes.cu:[[#@LINE+1]]:{{.*}}requires an integer constant
 __global__ void __attribute__((maxnreg("many"))) bad() {}
-// BAD: error: initialization is not supported
-// BAD: note: nvcc skips the constructor
-struct Counter {
-  int n = 0;
-};
-__shared__ Counter counter;
 #endif

@@ -41,7 +41,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
 
 
 def pass_seconds(build: Path, source: str) -> float:
-    """CPU time in the plugin's passes, by Clang's own timers."""
+    """CPU time in the plugin's passes and analyses, by Clang's own timers."""
     command = [cmake_setting(build, "SMEMGUARD_CLANGXX"), "-O3", "-ftime-report", "-w"]
     command += ["--cuda-device-only", "--cuda-gpu-arch=sm_90", "-nocudainc"]
     command += ["-nocudalib", "-include", str(ROOT / "test/Inputs/cuda.h")]
@@ -55,7 +55,7 @@ def pass_seconds(build: Path, source: str) -> float:
         command, input=source, text=True, stderr=subprocess.PIPE, check=True
     ).stderr
     # The last two columns are CPU time and wall time.
-    lines = [line for line in report.splitlines() if line.endswith("SmemGuardPass")]
+    lines = [line for line in report.splitlines() if "smemguard::" in line]
     return sum(float(re.findall(r"([\d.]+) \(", line)[-2]) for line in lines)
 
 

@@ -10,6 +10,8 @@
 #include "../../../lib/Analysis/PTX/InlinePTX.cpp"
 #include "../../../lib/Analysis/PTX/Statements.cpp"
 #include "../../../lib/Analysis/PTX/Sums.cpp"
+#include "../../../lib/IR/SourceLoc.cpp"
+#include "../../../lib/Support/Target.cpp"
 #include "llvm/IR/Module.h"
 
 static void require(bool Holds, const char *What) {
