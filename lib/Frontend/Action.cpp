@@ -115,6 +115,10 @@ public:
               trackLocations(CI.getCodeGenOpts());
   }
 
+  void HandleInlineFunctionDefinition(FunctionDecl *F) override {
+    shareIfEmpty(*F);
+  }
+
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     if (CI.getLangOpts().CUDAIsDevice)
       for (Decl *D : Group)
@@ -167,7 +171,7 @@ class Action : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
     filterDiagnostics(CI);
-    acceptRegisterNames(CI.getPreprocessor());
+    acceptSpellings(CI.getPreprocessor());
     if (!generatesCode(CI))
       return std::make_unique<ASTConsumer>();
     return std::make_unique<FactCollector>(CI);

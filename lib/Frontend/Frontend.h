@@ -44,8 +44,11 @@ void filterDiagnostics(clang::CompilerInstance &CI);
 /// that nvcc takes, gives it nvcc's meaning and returns true.
 bool skipSharedConstructor(clang::Sema &S, clang::SourceLocation Loc);
 
-/// Lets inline PTX write `%laneid` for `%%laneid`.
-void acceptRegisterNames(clang::Preprocessor &PP);
+/// Lets a constructor or destructor that does nothing serve a shared variable.
+void shareIfEmpty(clang::FunctionDecl &F);
+
+/// Takes `%laneid` for `%%laneid`, and `extern __shared__ alignas(16)`.
+void acceptSpellings(clang::Preprocessor &PP);
 
 /// Must see each top-level declaration of the device side before code is made.
 void keepKernelAttributes(clang::Decl &D);

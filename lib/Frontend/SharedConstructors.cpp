@@ -63,3 +63,22 @@ bool smemguard::skipSharedConstructor(Sema &S, SourceLocation Loc) {
   Old->setStorageClass(SC_Extern);
   return true;
 }
+
+void smemguard::shareIfEmpty(FunctionDecl &F) {
+  const auto *Constructor = dyn_cast<CXXConstructorDecl>(&F);
+  if (!isa<CXXConstructorDecl, CXXDestructorDecl>(F) || F.getNumParams() ||
+      !F.hasTrivialBody() || F.hasAttr<CUDADeviceAttr>() ||
+      F.hasAttr<CUDAHostAttr>())
+    return;
+  const CXXRecordDecl *Class = cast<CXXMethodDecl>(F).getParent();
+  auto IsRival = [&](const CXXMethodDecl *Other) {
+    return Other != &F && Other->getKind() == F.getKind() &&
+           !Other->getMinRequiredArguments();
+  };
+  if (Class->isPolymorphic() || any_of(Class->methods(), IsRival) ||
+      (Constructor && any_of(Constructor->inits(),
+                             std::mem_fn(&CXXCtorInitializer::isWritten))))
+    return;
+  F.addAttr(CUDAHostAttr::CreateImplicit(F.getASTContext()));
+  F.addAttr(CUDADeviceAttr::CreateImplicit(F.getASTContext()));
+}

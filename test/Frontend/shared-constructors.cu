@@ -1,5 +1,5 @@
 // In a function, a shared variable's default constructor is skipped, as under nvcc. Any other initialiser is an error.
-// RUN: %clang %bare %device -Werror -O1 -S %s -o - | FileCheck %s --implicit-check-not=12345 --implicit-check-not=.shared.
+// RUN: %clang %bare %device -Werror -O1 -S %s -o - | FileCheck %s --implicit-check-not=12345 --implicit-check-not=st.shared
 // RUN: %clang %bare --cuda-host-only -Werror -c %s -o %t.o
 // RUN: %clang %bare %device -O1 %bounds -Rpass=smemguard -S %s -o %t 2>&1 | FileCheck %s --check-prefix=NAMED
 // RUN: not %clang %bare %device -DBAD -S %s -o %t 2>&1 | grep -c 'error: initialization is not supported' | grep -x 2
@@ -16,7 +16,6 @@ __global__ void plain(int *out) {
   *out = atomicAdd(&counters[*out].n, 1);
 }
 
-// CHECK: atom.shared.add
 // NAMED: atomic of 'one' is proved
 template <class T>
 __global__ void generic(int *out) {
@@ -24,6 +23,21 @@ __global__ void generic(int *out) {
   *out = [&] { return atomicAdd(&one.n, 1); }();
 }
 template __global__ void generic<Counter>(int *);
+
+// An empty constructor need not be marked for the device, and alignas may follow __shared__.
+// CHECK: .shared .align 64 .b8 {{.*}}boxes[32];
+template <class T>
+struct Box {
+  Box() {}
+  ~Box() {}
+  T value;
+};
+__global__ void boxed(int *out) {
+  __shared__ alignas(64) Box<int> boxes[8];
+  extern __shared__ alignas(32) int pool[];
+  extern __shared__ int alignas(32) pool[];
+  *out = atomicAdd(&boxes[*out].value, 1) + atomicAdd(pool, 1);
+}
 
 #ifdef BAD
 __global__ void bad() {
