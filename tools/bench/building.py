@@ -86,19 +86,18 @@ class Builder:
             "injected": [*ours, "-DINJECT", *link],
             "checked.bc": [*ours, "--cuda-device-only", "-emit-llvm", "-c"],
         }
+        nvcc = args.nvcc or f"{args.cuda}/bin/nvcc"
+        self.commands["nvcc"] = [
+            *(nvcc, *common, f"-arch={args.arch}"),
+            *("--expt-relaxed-constexpr", "-Xptxas=-v", "-cudart=shared"),
+        ]
         if "nvcc-memcheck" in args.variants:
-            nvcc = args.nvcc or f"{args.cuda}/bin/nvcc"
             if "-fdevice-sanitize" in subprocess.check_output(
                 [nvcc, "--help"], text=True
             ):
                 self.commands["nvcc-memcheck"] = [
-                    *(
-                        nvcc,
-                        *common,
-                        f"-arch={args.arch}",
-                        "-fdevice-sanitize=memcheck",
-                    ),
-                    *("--expt-relaxed-constexpr", "-Xptxas=-v", "-cudart=shared"),
+                    *self.commands["nvcc"],
+                    "-fdevice-sanitize=memcheck",
                 ]
             else:
                 print(f"skipping nvcc-memcheck: {nvcc} has no -fdevice-sanitize")
@@ -126,7 +125,12 @@ class Builder:
         record = Path(f"{output}.json")
         command = self.commands[product]
         if workload.startswith("wgmma"):
-            command = [word.replace("sm_90", "sm_90a") for word in command]
+            # nvcc's -arch=sm_90a would also make PTX for plain sm_90.
+            only = "-gencode=arch=compute_90a,code=sm_90a"
+            command = [
+                only if word == "-arch=sm_90" else word.replace("sm_90", "sm_90a")
+                for word in command
+            ]
         inputs = [source, *sorted(SOURCES.glob("*.h"))]
         if "-smemguard-bounds" in command:
             inputs += self.plugins

@@ -14,6 +14,7 @@ VARIANTS = {
     "stock": Variant("stock Clang", "stock", False),
     "smemguard": Variant("SmemGuard", "smemguard", False),
     "driver-api": Variant("SmemGuard, driver API", "driver-api", False),
+    "nvcc": Variant("nvcc, unchecked", "nvcc", False),
     "local-bounds": Variant("Clang local-bounds", "local-bounds", False),
     "nvcc-memcheck": Variant("nvcc -fdevice-sanitize", "nvcc-memcheck", True),
     "memcheck": Variant("compute-sanitizer", "stock", True),

@@ -60,7 +60,10 @@ def retarget(ir):
             r'(?:tail )?call void asm sideeffect "\.local \.b32 (\w+);.*"r"\((i32 [^)]*)\).*',
             r"%\1 = alloca i32\nstore \2, ptr %\1",
         ),
-        (r'(?:tail )?call i32 asm sideeffect "ld\.local\.b32 \$0, \[(\w+).*', r"load i32, ptr %\1"),
+        (
+            r'(?:tail )?call i32 asm sideeffect "ld\.local\.b32 \$0, \[(\w+).*',
+            r"load i32, ptr %\1",
+        ),
         (r"@llvm\.(nvvm[\w.]+)", lambda match: "@" + match[1].replace(".", "_")),
         # The CPU's backend would give signed overflow a meaning of its own.
         (r" (immarg|nsw)\b", ""),
