@@ -119,6 +119,14 @@ public:
     shareIfEmpty(*F);
   }
 
+  /// The members of a template's instance have their bodies in its pattern.
+  void HandleTagDeclDefinition(TagDecl *D) override {
+    if (auto *Class = dyn_cast<CXXRecordDecl>(D);
+        Class && Class->getTemplateInstantiationPattern())
+      for (CXXMethodDecl *Method : Class->methods())
+        shareIfEmpty(*Method);
+  }
+
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     if (CI.getLangOpts().CUDAIsDevice)
       for (Decl *D : Group)

@@ -64,18 +64,37 @@ bool smemguard::skipSharedConstructor(Sema &S, SourceLocation Loc) {
   return true;
 }
 
+/// Whether making or destroying the parts of \p Class calls nothing.
+static bool hasTrivialParts(const CXXRecordDecl &Class) {
+  auto IsTrivial = [&](QualType Type) {
+    return Type.isTrivialType(Class.getASTContext());
+  };
+  return !Class.isDynamicClass() &&
+         all_of(Class.bases(),
+                [&](const CXXBaseSpecifier &Base) {
+                  return IsTrivial(Base.getType());
+                }) &&
+         all_of(Class.fields(), [&](const FieldDecl *Field) {
+           return IsTrivial(Field->getType()) &&
+                  !Field->hasInClassInitializer();
+         });
+}
+
 void smemguard::shareIfEmpty(FunctionDecl &F) {
-  const auto *Constructor = dyn_cast<CXXConstructorDecl>(&F);
-  if (!isa<CXXConstructorDecl, CXXDestructorDecl>(F) || F.getNumParams() ||
-      !F.hasTrivialBody() || F.hasAttr<CUDADeviceAttr>() ||
+  if (!isa<CXXConstructorDecl, CXXDestructorDecl>(F) || F.isTemplated() ||
+      F.isInvalidDecl() || F.getNumParams() || F.hasAttr<CUDADeviceAttr>() ||
       F.hasAttr<CUDAHostAttr>())
     return;
-  const CXXRecordDecl *Class = cast<CXXMethodDecl>(F).getParent();
+  const FunctionDecl *Pattern = F.getInstantiatedFromMemberFunction();
+  const FunctionDecl &Written = Pattern ? *Pattern : F;
+  const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Written);
+  const CXXRecordDecl &Class = *cast<CXXMethodDecl>(F).getParent();
   auto IsRival = [&](const CXXMethodDecl *Other) {
     return Other != &F && Other->getKind() == F.getKind() &&
            !Other->getMinRequiredArguments();
   };
-  if (Class->isPolymorphic() || any_of(Class->methods(), IsRival) ||
+  if (!Written.isUserProvided() || !Written.hasTrivialBody() ||
+      !hasTrivialParts(Class) || any_of(Class.methods(), IsRival) ||
       (Constructor && any_of(Constructor->inits(),
                              std::mem_fn(&CXXCtorInitializer::isWritten))))
     return;

@@ -39,7 +39,7 @@ static bool parsePass(PassBuilder &PB, StringRef Text, ModulePassManager &PM) {
     return true;
   }
   if (std::optional<PrinterPass> Printer = PrinterPass::named(Text, errs())) {
-    PM.addPass(std::move(*Printer));
+    PM.addPass(PrinterPass(*Printer));
     return true;
   }
   auto [Name, Parameters] = Text.split('<');

@@ -39,6 +39,12 @@ __global__ void boxed(int *out) {
   *out = atomicAdd(&boxes[*out].value, 1) + atomicAdd(pool, 1);
 }
 
+// One that has a member to destroy stays the host's.
+struct Stream {
+  ~Stream();
+};
+template struct Box<Stream>;
+
 #ifdef BAD
 __global__ void bad() {
   __shared__ int number = 1;

@@ -39,7 +39,8 @@ Words nvcc::hostOptions(const CommandLine &Line) {
 static void addHostOptions(const CommandLine &Line, Words &Out) {
   for (StringRef Word : hostOptions(Line)) {
     // GCC's warnings are not Clang's, nor can its linker read Clang's bitcode.
-    if ((Word.starts_with("-W") && !Word.starts_with("-Wp,")) || Word.starts_with("-pedantic") || Word.starts_with("-flto"))
+    if ((Word.starts_with("-W") && !Word.starts_with("-Wp,")) ||
+        Word.starts_with("-pedantic") || Word.starts_with("-flto"))
       continue;
     // These make the language, which the two sides must agree on.
     bool IsForBoth = is_contained(

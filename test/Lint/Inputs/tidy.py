@@ -17,12 +17,12 @@ args = parser.parse_args()
 
 FLAGS = ["-std=c++17", "-Wall", "-Wextra", "-Wno-unused-parameter"]
 FLAGS += ["-Wno-missing-field-initializers", '-DSMEMGUARD_VERSION=""']
-FLAGS += ['-DSMEMGUARD_LLVM_LIBRARIES=""']
+FLAGS += ['-DSMEMGUARD_LLVM_LIBRARIES=""', "-Iinclude", "-Ilib/Runtime"]
 if args.cuda:
     FLAGS += ["--cuda-host-only", *shlex.split(args.cuda)]
 else:
     llvm = subprocess.check_output(["llvm-config", "--includedir"], text=True).strip()
-    FLAGS += ["-isystem", llvm, "-Iinclude", "-Ilib", "-Ilib/Runtime"]
+    FLAGS += ["-isystem", llvm, "-Ilib"]
     FLAGS += [f"-I{args.build}/tools/smemguard"]
 
 

@@ -1,6 +1,6 @@
 // What the host runtime declares by hand is what the toolkit's headers declare.
 // REQUIRES: cuda
-// RUN: clang++ -std=c++17 -fsyntax-only -I%root/include -I%root/lib/Runtime -isystem $(dirname $(realpath $(which ptxas)))/../include %s
+// RUN: clang++ -x c++ -std=c++17 -fsyntax-only -I%root/include -I%root/lib/Runtime -isystem $(dirname $(realpath $(which ptxas)))/../include %s
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
