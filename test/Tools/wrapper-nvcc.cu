@@ -4,6 +4,9 @@
 // RUN: mkdir -p %t.bin && cp /bin/false %t.bin/ptxas
 // RUN: env PATH=%t.bin:$PATH smemguard-clang++ -Werror %s -o %t && %t | FileCheck %s
 
+// nvcc's options draw a note, from a response file too.
+// RUN: echo --use_fast_math > %t.rsp && not smemguard-clang++ @%t.rsp -c %s 2>&1 | grep "smemguard-nvcc takes nvcc's options"
+
 #include <algorithm>
 #include <cstdio>
 

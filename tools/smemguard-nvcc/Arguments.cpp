@@ -74,7 +74,7 @@ static Error read(ArrayRef<std::string> Rest, unsigned Depth,
       append_range(Out.Checks, splitList(Word));
       continue;
     }
-    Argument Arg{nullptr, {Word.str()}, {Word.str()}};
+    Item Arg{nullptr, {Word.str()}, {Word.str()}};
     if (Word.starts_with("-")) {
       auto [Is, Value] = findOption(Word);
       Arg.Is = Is;
@@ -127,12 +127,12 @@ Expected<CommandLine> nvcc::readCommandLine(ArrayRef<const char *> Argv) {
 }
 
 bool CommandLine::has(StringRef Long) const {
-  return any_of(Arguments, [&](const Argument &Arg) { return Arg.is(Long); });
+  return any_of(Arguments, [&](const Item &Arg) { return Arg.is(Long); });
 }
 
 Words CommandLine::values(StringRef Long) const {
   Words Found;
-  for (const Argument &Arg : Arguments)
+  for (const Item &Arg : Arguments)
     if (Arg.is(Long))
       append_range(Found, Arg.Values);
   return Found;

@@ -36,7 +36,7 @@ struct Option {
   llvm::StringLiteral Spelling;
 };
 
-struct Argument {
+struct Item {
   /// Null for an input file.
   const Option *Is;
   Words Values;
@@ -47,7 +47,7 @@ struct Argument {
 };
 
 struct CommandLine {
-  std::vector<Argument> Arguments;
+  std::vector<Item> Arguments;
   /// The lists of all --smemguard options.
   Words Checks;
 

@@ -34,7 +34,7 @@ public:
   Expected<int> run();
 
 private:
-  bool isCUDA(const Argument &Arg) const;
+  bool isCUDA(const Item &Arg) const;
   bool isQuery() const;
   std::string outputFor(StringRef Source, const Phase &Last) const;
   Expected<int> execute(const Words &Command) const;
@@ -55,7 +55,7 @@ static constexpr Phase Phases[] = {
     {"device-c", "o", "-c"},
     {"device-w", "o", "-c"}};
 
-bool Driver::isCUDA(const Argument &Arg) const {
+bool Driver::isCUDA(const Item &Arg) const {
   if (Arg.Is)
     return false;
   StringRef Extension = sys::path::extension(Arg.Text.front());
@@ -66,7 +66,7 @@ bool Driver::isCUDA(const Argument &Arg) const {
 
 /// CMake's way to ask which compiler this is counts as one.
 bool Driver::isQuery() const {
-  return any_of(Line.Arguments, [](const Argument &Arg) {
+  return any_of(Line.Arguments, [](const Item &Arg) {
     return Arg.Is ? Arg.Is->How == Treatment::Query
                   : sys::path::filename(Arg.Text.front()) ==
                         "CMakeCUDACompilerId.cu";
@@ -102,7 +102,7 @@ Expected<int> Driver::execute(const Words &Command) const {
 
 Expected<int> Driver::runNvcc() const {
   Words Command{CUDA.tool("nvcc")};
-  for (const Argument &Arg : Line.Arguments)
+  for (const Item &Arg : Line.Arguments)
     if (!Arg.Is || Arg.Is->How != Treatment::Dropped)
       append_range(Command, Arg.Text);
   // Clang's OpenMP code calls LLVM's library, not GCC's.
@@ -114,8 +114,8 @@ Expected<int> Driver::runNvcc() const {
 }
 
 Expected<int> Driver::run() {
-  auto IsCUDA = [&](const Argument &Arg) { return isCUDA(Arg); };
-  auto IsInput = [](const Argument &Arg) { return !Arg.Is; };
+  auto IsCUDA = [&](const Item &Arg) { return isCUDA(Arg); };
+  auto IsInput = [](const Item &Arg) { return !Arg.Is; };
   if (isQuery() || none_of(Line.Arguments, IsCUDA))
     return runNvcc();
   const Phase *Last =
@@ -151,7 +151,7 @@ Expected<int> Driver::run() {
     File = GoesOn ? Output : "";
   }
   // What is left for nvcc are host sources, objects and libraries.
-  erase_if(Line.Arguments, [&](const Argument &Arg) {
+  erase_if(Line.Arguments, [&](const Item &Arg) {
     return Arg.Text.front().empty() || Arg.is("x");
   });
   if (none_of(Line.Arguments, IsInput))

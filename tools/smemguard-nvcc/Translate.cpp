@@ -11,7 +11,7 @@ static void add(Words &Out, StringRef Text) {
   append_range(Out, splitWords(Text));
 }
 
-static void pass(const Argument &Arg, Words &Out) {
+static void pass(const Item &Arg, Words &Out) {
   StringRef Spelling = Arg.Is->Spelling;
   if (Arg.Is->Value == Takes::None)
     return add(Out, Spelling);
@@ -27,7 +27,7 @@ static void pass(const Argument &Arg, Words &Out) {
 Words nvcc::hostOptions(const CommandLine &Line) {
   Words Out;
   // nvcc hands these to a shell.
-  for (const Argument &Arg : Line.Arguments)
+  for (const Item &Arg : Line.Arguments)
     if (Arg.is("compiler-options"))
       for (StringRef Value : Arg.Values)
         add(Out, Value);
@@ -130,7 +130,7 @@ Expected<Words> nvcc::translate(const CommandLine &Line, const Toolkit &CUDA) {
   if (Error E = joinErrors(checkChoices(Line), addChecks(Line, Out)))
     return E;
   addArithmetic(Line, Out);
-  for (const Argument &Arg : Line.Arguments)
+  for (const Item &Arg : Line.Arguments)
     if (Arg.Is && Arg.Is->How == Treatment::Refused)
       return createStringError("'" + Arg.Text.front() +
                                "' is not supported; compile this file with "
