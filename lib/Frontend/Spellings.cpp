@@ -16,11 +16,10 @@ using namespace clang;
 static std::string doublePercents(StringRef Text) {
   std::string Result;
   bool HasOperand = false;
-  for (StringRef Rest = Text; !Rest.empty(); Rest = Rest.drop_front()) {
+  for (StringRef Rest = Text; !Rest.empty();) {
     if (Rest.consume_front("%%")) {
       Result += "%%";
-      if (Rest.empty())
-        break;
+      continue;
     }
     if (Rest.size() > 2 && Rest.front() == '%') {
       HasOperand |= llvm::isDigit(Rest[1]);
@@ -29,6 +28,7 @@ static std::string doublePercents(StringRef Text) {
         Result += '%';
     }
     Result += Rest.front();
+    Rest = Rest.drop_front();
   }
   return HasOperand ? Result : Text.str();
 }

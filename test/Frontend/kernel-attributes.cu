@@ -4,10 +4,10 @@
 
 // CHECK-LABEL: .entry plain(
 // CHECK:       .reqnctapercluster 2, 1, 1
-// CHECK:       mov.u32 {{%r[0-9]+}}, %laneid; add.u32 {{.*}}, %warpid;
+// CHECK:       mov.u32 {{%r[0-9]+}}, %laneid; add.u32 {{.*}}, %warpid; // %%kept
 // CHECK:       .reg .u32 %own;
 extern "C" __global__ void __attribute__((cluster_dims(2))) plain(unsigned *out) {
-  asm volatile("mov.u32 %0, %laneid; add.u32 %0, %0, %%warpid;" : "=r"(*out));
+  asm volatile("mov.u32 %0, %laneid; add.u32 %0, %0, %%warpid; // %%%%kept" : "=r"(*out));
   asm volatile(".reg .u32 %own;");
 }
 

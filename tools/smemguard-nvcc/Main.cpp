@@ -37,7 +37,7 @@ private:
   bool isCUDA(const Item &Arg) const;
   bool isQuery() const;
   std::string outputFor(StringRef Source, const Phase &Last) const;
-  Expected<int> execute(const Words &Command) const;
+  Expected<int> runClang(const Words &Command) const;
   Expected<int> runNvcc() const;
 
   CommandLine Line;
@@ -81,16 +81,7 @@ std::string Driver::outputFor(StringRef Source, const Phase &Last) const {
   return std::string(Path);
 }
 
-Expected<int> Driver::execute(const Words &Command) const {
-  bool IsClang = Command.front() == Clang;
-  if (IsClang && (Line.has("verbose") || Line.has("dryrun"))) {
-    errs() << "#$";
-    for (StringRef Word : Command)
-      sys::printArg(errs() << ' ', Word, /*Quote=*/false);
-    errs() << '\n';
-  }
-  if (IsClang && Line.has("dryrun"))
-    return 0;
+static Expected<int> execute(const Words &Command) {
   std::string Problem;
   int Status =
       sys::ExecuteAndWait(Command.front(), to_vector_of<StringRef>(Command),
@@ -98,6 +89,16 @@ Expected<int> Driver::execute(const Words &Command) const {
   if (Status < 0)
     return createStringError(Command.front() + ": " + Problem);
   return Status;
+}
+
+Expected<int> Driver::runClang(const Words &Command) const {
+  if (Line.has("verbose") || Line.has("dryrun")) {
+    errs() << "#$";
+    for (StringRef Word : Command)
+      sys::printArg(errs() << ' ', Word, /*Quote=*/false);
+    errs() << '\n';
+  }
+  return Line.has("dryrun") ? 0 : execute(Command);
 }
 
 Expected<int> Driver::runNvcc() const {
@@ -146,7 +147,7 @@ Expected<int> Driver::run() {
     append_range(Command, *Common);
     append_range(Command, splitWords(GoesOn ? "-c" : Last->ForClang));
     append_values(Command, "-x", "cuda", File, "-o", Output);
-    if (Expected<int> Status = execute(Command); !Status || *Status)
+    if (Expected<int> Status = runClang(Command); !Status || *Status)
       return Status;
     File = GoesOn ? Output : "";
   }
