@@ -12,15 +12,18 @@ function(smemguard_stamp template output)
     VERBATIM)
 endfunction()
 
-# smemguard_enable(<target> [BOUNDS] [STRICT] [RECOVER])
+# smemguard_enable(<target> [BOUNDS] [STRICT] [PARTS] [RACES] [UNINIT]
+#                  [RECOVER])
 #
-# Compiles the target's CUDA sources with the plugin. STRICT and RECOVER imply
+# Compiles the target's CUDA sources with the plugin. Each other word implies
 # BOUNDS.
 function(smemguard_enable target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "BOUNDS;STRICT;RECOVER" "" "")
+  set(switches PARTS RACES UNINIT RECOVER)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "BOUNDS;STRICT;${switches}" "" "")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "smemguard_enable: unknown argument "
-      "'${arg_UNPARSED_ARGUMENTS}'; expected BOUNDS, STRICT or RECOVER")
+      "'${arg_UNPARSED_ARGUMENTS}'; expected BOUNDS, STRICT, PARTS, RACES, "
+      "UNINIT or RECOVER")
   endif()
   get_target_property(major SmemGuard::SmemGuard SMEMGUARD_LLVM_MAJOR)
   if(NOT "${CMAKE_CUDA_COMPILER_ID} ${CMAKE_CUDA_COMPILER_VERSION}"
@@ -44,9 +47,12 @@ function(smemguard_enable target)
   elseif(arg_BOUNDS)
     list(APPEND flags -mllvm=-smemguard-bounds)
   endif()
-  if(arg_RECOVER)
-    list(APPEND flags -mllvm=-smemguard-recover)
-  endif()
+  foreach(switch IN LISTS switches)
+    if(arg_${switch})
+      string(TOLOWER ${switch} name)
+      list(APPEND flags -mllvm=-smemguard-${name})
+    endif()
+  endforeach()
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
 endfunction()

@@ -198,7 +198,7 @@ struct Dim3 {
 
 /// Which checker found a fault. For Bounds, the host works out whether it is
 /// out of bounds, misaligned or outside a subobject.
-enum class FaultKind : uint16_t { Bounds };
+enum class FaultKind : uint16_t { Bounds, Race, Barrier, Uninit, Notice };
 
 /// An access that a fault involves, besides the one that was stopped.
 struct OtherAccess {

@@ -22,6 +22,18 @@ static cl::opt<bool>
     RecoverFlag("smemguard-recover", cl::cat(Category),
                 cl::desc("Skip a bad access and go on; implies bounds checks"));
 
+static cl::opt<bool>
+    PartsFlag("smemguard-parts", cl::cat(Category),
+              cl::desc("Check each part of a carved buffer by its own extent"));
+
+static cl::opt<bool>
+    RacesFlag("smemguard-races", cl::cat(Category),
+              cl::desc("Find races and misused barriers at run time"));
+
+static cl::opt<bool>
+    UninitFlag("smemguard-uninit", cl::cat(Category),
+               cl::desc("Find uses of unwritten shared memory at run time"));
+
 static cl::opt<SizedExternMode> SizedExternFlag(
     "smemguard-sized-extern", cl::cat(Category),
     cl::desc("What a sized extern __shared__ variable becomes"),
@@ -87,15 +99,17 @@ template <typename T> static StringRef spell(cl::opt<T> &Flag, T Value) {
 }
 
 static Options withImplied(Options Opts) {
-  if (Opts.Recover && !Opts.checksBounds())
+  if ((Opts.Recover || Opts.Parts || Opts.Races || Opts.Uninit) &&
+      !Opts.checksBounds())
     Opts.Bounds = BoundsMode::On;
   return Opts;
 }
 
 Options Options::fromCommandLine() {
-  return withImplied({BoundsFlag, RecoverFlag, SizedExternFlag, IgnoreListFlag,
-                      DisableFlag, ErrorFlag, RegistersFlag,
-                      FunctionRegistersFlag, PtxasFlag, PtxasArgumentFlag});
+  return withImplied({BoundsFlag, RecoverFlag, PartsFlag, RacesFlag, UninitFlag,
+                      SizedExternFlag, IgnoreListFlag, DisableFlag, ErrorFlag,
+                      RegistersFlag, FunctionRegistersFlag, PtxasFlag,
+                      PtxasArgumentFlag});
 }
 
 Expected<Options> Options::parse(StringRef Parameters) {
@@ -111,6 +125,12 @@ Expected<Options> Options::parse(StringRef Parameters) {
       Valid = parseAs(BoundsFlag, Item, Opts.Bounds);
     else if (Item == "recover")
       Valid = Opts.Recover = true;
+    else if (Item == "parts")
+      Valid = Opts.Parts = true;
+    else if (Item == "races")
+      Valid = Opts.Races = true;
+    else if (Item == "uninit")
+      Valid = Opts.Uninit = true;
     else if (Name == "sized-extern")
       Valid = parseAs(SizedExternFlag, Value, Opts.SizedExtern);
     else if (Name == "limit-registers")
@@ -132,7 +152,7 @@ Expected<Options> Options::parse(StringRef Parameters) {
     if (!Valid)
       return createStringError(
           "invalid smemguard pass parameter '" + Item +
-          "'; expected bounds[=strict], recover, "
+          "'; expected bounds[=strict], recover, parts, races, uninit, "
           "sized-extern=dynamic|static|keep, limit-registers=all|kernels|none, "
           "function-registers=N, ptxas=FILE, ptxas-arg=OPTION, "
           "ignorelist=FILE, disable=CHECK or "
@@ -147,6 +167,12 @@ void Options::print(raw_ostream &OS) const {
     Items.push_back(Bounds == BoundsMode::Strict ? "bounds=strict" : "bounds");
   if (Recover)
     Items.push_back("recover");
+  if (Parts)
+    Items.push_back("parts");
+  if (Races)
+    Items.push_back("races");
+  if (Uninit)
+    Items.push_back("uninit");
   if (SizedExtern != SizedExternMode::Default)
     Items.push_back(
         ("sized-extern=" + spell(SizedExternFlag, SizedExtern)).str());

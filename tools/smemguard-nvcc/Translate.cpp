@@ -58,24 +58,24 @@ static void addHostOptions(const CommandLine &Line, Words &Out) {
 
 static Error addChecks(const CommandLine &Line, Words &Out) {
   StringRef Bounds = "-smemguard-bounds";
-  bool Recover = false;
+  SmallVector<StringRef> Others;
   for (StringRef Name : Line.Checks)
     if (Name == "none")
-      Bounds = "", Recover = false;
+      Bounds = "", Others.clear();
     else if (Name == "strict")
       Bounds = "-smemguard-bounds=strict";
-    else if (Name == "recover")
-      Recover = true;
+    else if (is_contained({"parts", "races", "uninit", "recover"}, Name))
+      Others.push_back(Name);
     else if (Name != "bounds")
-      return createStringError(
-          "unknown check '" + Name +
-          "' in --smemguard; expected bounds, strict, recover or none");
+      return createStringError("unknown check '" + Name +
+                               "' in --smemguard; expected bounds, strict, "
+                               "parts, races, uninit, recover or none");
     else if (Bounds.empty())
       Bounds = "-smemguard-bounds";
   if (!Bounds.empty())
     append_values(Out, "-mllvm", Bounds.str());
-  if (Recover)
-    add(Out, "-mllvm -smemguard-recover");
+  for (StringRef Name : Others)
+    append_values(Out, "-mllvm", ("-smemguard-" + Name).str());
   return Error::success();
 }
 

@@ -25,7 +25,8 @@ enum class RegisterMode { Default, None, Kernels, All };
 
 struct Options {
   BoundsMode Bounds = BoundsMode::Off;
-  bool Recover = false;
+  /// Each of these implies bounds checks.
+  bool Recover = false, Parts = false, Races = false, Uninit = false;
   SizedExternMode SizedExtern = SizedExternMode::Default;
   std::vector<std::string> IgnoreLists;
   /// Names of checks that are turned off, and of checks that are errors.

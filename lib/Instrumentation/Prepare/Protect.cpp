@@ -28,7 +28,9 @@ using namespace smemguard;
 
 static void notePending(Module &M, const Options &Opts) {
   TupleWriter Out(M.getContext());
-  Out << unsigned(Opts.Bounds) << Opts.Recover << unsigned(Opts.SizedExtern);
+  unsigned Switches =
+      Opts.Recover | Opts.Parts << 1 | Opts.Races << 2 | Opts.Uninit << 3;
+  Out << unsigned(Opts.Bounds) << Switches << unsigned(Opts.SizedExtern);
   for (StringRef File : Opts.IgnoreLists)
     Out << File;
   M.getOrInsertNamedMetadata(names::Pending)->addOperand(Out.node());
@@ -41,7 +43,11 @@ bool smemguard::takePending(Module &M, Options &Opts) {
   if (!Opts.checksBounds()) {
     TupleReader In(*Pending->getOperand(0));
     Opts.Bounds = BoundsMode(In.number());
-    Opts.Recover = In.number();
+    uint64_t Switches = In.number();
+    Opts.Recover = Switches & 1;
+    Opts.Parts = Switches & 2;
+    Opts.Races = Switches & 4;
+    Opts.Uninit = Switches & 8;
     Opts.SizedExtern = SizedExternMode(In.number());
     while (!In.done())
       Opts.IgnoreLists.push_back(In.text());
