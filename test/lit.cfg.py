@@ -61,6 +61,7 @@ config.substitutions += [
             "-D__CUDACC_VER_MAJOR__=13 -D__CUDACC_VER_MINOR__=0"
         ),
     ),
+    ("%cuda", quote(str(cuda))),
     ("%device", "--cuda-device-only"),
     ("%bounds", "-mllvm -smemguard-bounds"),
     ("%lit", quote(os.path.abspath(sys.argv[0]))),

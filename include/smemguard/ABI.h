@@ -205,6 +205,10 @@ struct OtherAccess {
   Ref<Group> Check;
   uint32_t Site; ///< Within Check.
   Dim3 Thread;
+  /// The rest is for the kinds of ShadowABI.h: a shadow::Cause, the ranks of
+  /// the two threads' blocks, and the first thread's last synchronisation.
+  uint32_t Cause, OwnRank, Rank;
+  Ref<Group> LastSync;
 };
 
 struct Fault {

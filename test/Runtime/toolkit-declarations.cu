@@ -1,6 +1,6 @@
 // What the host runtime declares by hand is what the toolkit's headers declare.
 // REQUIRES: cuda
-// RUN: clang++ -x c++ -std=c++17 -fsyntax-only -I%root/include -I%root/lib/Runtime -isystem $(dirname $(realpath $(which ptxas)))/../include %s
+// RUN: clang++ -x c++ -std=c++17 -fsyntax-only -I%root/include -I%root/lib/Runtime -isystem %cuda/include %s
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
@@ -52,6 +52,7 @@ EQUAL(MaxDynamicBytes, cudaFuncAttributeMaxDynamicSharedMemorySize);
 EQUAL(EagerLoading, CU_MODULE_EAGER_LOADING);
 EQUAL(PrintfBufferLimit, CU_LIMIT_PRINTF_FIFO_SIZE);
 EQUAL(PrintfBufferLimit, cudaLimitPrintfFifoSize);
+EQUAL(Multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
 EQUAL(DeviceOptInBytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
 EQUAL(RelaxedCapture, CU_STREAM_CAPTURE_MODE_RELAXED);
 EQUAL(KernelNodeType, cudaGraphNodeTypeKernel);

@@ -48,7 +48,7 @@ constexpr Name Linkage = "smemguard.linkage";
 /// variable unused.
 constexpr Name Unread = "smemguard.unread";
 
-// On functions. All the metadata stays.
+// On functions. The metadata stays, unless said otherwise.
 
 /// A kernel's own declarations of externs. importFacts -> fault tables, report.
 constexpr Name OwnDeclarations = "smemguard.own_decl";
@@ -59,6 +59,9 @@ constexpr Name PlacedExterns = "smemguard.places";
 /// Its registers without checks, or 0 and why that is not known.
 /// measureRegisters -> limitRegisters, addRoomyNames.
 constexpr Name Registers = "smemguard.registers";
+/// That its sanitize_thread attribute is ours. protectAccesses ->
+/// releaseAccesses, which removes both.
+constexpr Name Unspeculated = "smemguard.unspeculated";
 /// Its Coverage. instrument -> report.
 constexpr Name Coverage = "smemguard.coverage";
 
@@ -75,6 +78,10 @@ constexpr Name Place = "smemguard.place";
 /// The domain of the alias scopes that hold an access's line. protectAccesses
 /// -> instrument. Stays.
 constexpr Name LineDomain = "smemguard.lines";
+
+/// An instruction's place in the list of a ShadowChecker. Made and removed
+/// within instrument.
+constexpr Name Watched = "smemguard.watched";
 
 // Marker functions. They have bodies while checks are pending, so that the
 // module is a whole program at any time.
@@ -108,6 +115,13 @@ constexpr Name Tables = "__smemguard_tables", Sites = "__smemguard_sites";
 constexpr Name Reports[] = {"__smemguard_report", "__smemguard_report_recover",
                             "__smemguard_report_to_host",
                             "__smemguard_report_recover_to_host"};
+/// Start the names of the shadow runtime's entries, and of those that are
+/// inlined. instrument -> the backend.
+constexpr Name ShadowEntry = "__smemguard_shadow_",
+               ShadowInline = "__smemguard_inline_";
+/// A shadow::Unit, and its list of sites. instrument -> the shadow runtime.
+constexpr Name ShadowUnit = "__smemguard_unit",
+               ShadowSites = "__smemguard_unit_sites";
 /// An abi::LaunchSite and its file. adaptLaunches -> the host runtime.
 constexpr Name LaunchSite = "__smemguard_site", LaunchFile = "__smemguard_file";
 /// A runtime's constant strings. Linking it in -> the backend.

@@ -42,6 +42,14 @@ struct Operation {
   llvm::SmallVector<Term, 3> Addresses, Values;
 };
 
+/// An Operation of inline PTX or an intrinsic, with when it runs.
+struct Step {
+  std::string Opcode;
+  llvm::SmallVector<Term, 3> Addresses, Values;
+  /// Tests that must all hold for it to run; nothing if they are not known.
+  std::optional<llvm::SmallVector<Guard, 1>> When;
+};
+
 /// The form that a pointer's type gives; nothing if it cannot be shared.
 std::optional<AddressForm> formOf(const llvm::Value &Pointer);
 

@@ -46,6 +46,8 @@ public:
   void run(SmallVectorImpl<Access> &Out);
   /// What the first output holds, once run() is done.
   Term result();
+  /// If set, run() adds each instruction that may run to it.
+  SmallVectorImpl<Step> *Steps = nullptr;
 
 private:
   const Register *read(StringRef Name) const;
@@ -356,6 +358,9 @@ void Reader::access(const Statement &S, SmallVectorImpl<Access> &Out) const {
       return;
   }
 
+  if (Steps)
+    Steps->push_back({S.Opcode.str(), Op.Addresses, Op.Values,
+                      When ? Condition(Guards) : std::nullopt});
   size_t First = Out.size();
   addAccesses(Call, Op, Out);
   for (Access &A : drop_begin(Out, First)) {
@@ -444,6 +449,15 @@ void ptx::addInlineAccesses(CallBase &Call, SmallVectorImpl<Access> &Out) {
         return syncOfOpcode(Opcode).Effects & (Sync::Starts | Sync::Jumps);
       }))
     Reader(Call).run(Out);
+}
+
+SmallVector<Step, 1> ptx::inlineSteps(CallBase &Call) {
+  SmallVector<Step, 1> Steps;
+  SmallVector<Access, 1> Accesses;
+  Reader R(Call);
+  R.Steps = &Steps;
+  R.run(Accesses);
+  return Steps;
 }
 
 Value *ptx::inlineConvertedAddress(CallBase &Call) {

@@ -13,6 +13,7 @@ namespace smemguard::ptx {
 
 void addInlineAccesses(llvm::CallBase &Call,
                        llvm::SmallVectorImpl<Access> &Out);
+llvm::SmallVector<Step, 1> inlineSteps(llvm::CallBase &Call);
 llvm::Value *inlineConvertedAddress(llvm::CallBase &Call);
 llvm::SmallVector<std::string, 1> inlineOpcodes(const llvm::CallBase &Call);
 bool inlineFallsThrough(llvm::CallBase &Call);

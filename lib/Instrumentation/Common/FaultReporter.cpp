@@ -60,19 +60,32 @@ static void retireEarlierRuntime(Module &M) {
       Old->setName(Name + "_earlier");
 }
 
-void FaultReporter::emit(IRBuilderBase &B, const Fault &F) {
-  assert(!F.Sites.empty() && F.Offset && F.Limit && F.Address &&
-         "a fault is not fully described");
+Constant *FaultReporter::tables() {
   Module &M = T->M;
   if (!T->Contents) {
     retireEarlierRuntime(M);
     T->Contents.emplace(M, T->Vars);
-    T->Placeholder = new GlobalVariable(M, B.getInt8Ty(), /*isConstant=*/true,
+    T->Placeholder = new GlobalVariable(M, Type::getInt8Ty(M.getContext()),
+                                        /*isConstant=*/true,
                                         GlobalValue::ExternalLinkage, nullptr);
   }
+  return T->Placeholder;
+}
+
+abi::Ref<abi::Group> FaultReporter::describe(const FaultSite &Site,
+                                             const Function &In) {
+  tables();
+  return T->Contents->add({abi::Scope::Variable, Site}, In);
+}
+
+void FaultReporter::emit(IRBuilderBase &B, const Fault &F) {
+  assert(!F.Sites.empty() && F.Offset && F.Limit && F.Address &&
+         "a fault is not fully described");
+  Module &M = T->M;
+  Constant *Start = tables();
   const Function &In = *B.GetInsertBlock()->getParent();
   uint32_t At = T->Contents->add(F, In).At;
-  Value *Operands[] = {B.CreatePtrAdd(T->Placeholder, B.getInt64(At)),
+  Value *Operands[] = {B.CreatePtrAdd(Start, B.getInt64(At)),
                        F.Offset,
                        F.Limit,
                        F.Address,

@@ -44,6 +44,11 @@ public:
 
   /// Emits one call, which does not return unless F.Recover is set.
   void emit(llvm::IRBuilderBase &B, const Fault &F);
+  /// Puts \p Site in the tables, for a checker with a runtime of its own.
+  abi::Ref<abi::Group> describe(const FaultSite &Site,
+                                const llvm::Function &In);
+  /// The address of the tables.
+  llvm::Constant *tables();
   /// Writes the tables and links the device runtime, if anything was emitted.
   void finish(llvm::ModuleAnalysisManager &AM);
 

@@ -68,6 +68,16 @@ bool smemguard::protectAccesses(Module &M, ModuleAnalysisManager &AM,
     return true;
   }
 
+  // A load that is hoisted out of its condition could race. A function is
+  // inlined only into one that agrees on this attribute.
+  if (Opts.Races)
+    for (Function &F : M)
+      if (!F.isDeclaration() && !F.hasFnAttribute(Attribute::SanitizeThread) &&
+          !isOurs(F)) {
+        F.addFnAttr(Attribute::SanitizeThread);
+        F.setMetadata(names::Unspeculated, MDNode::get(M.getContext(), {}));
+      }
+
   FunctionAnalysisManager &FAM = functionAnalyses(M, AM);
   const Origins &Where = *AM.getResult<LocalOriginsAnalysis>(M);
   const FunctionSet &Unaffected = AM.getResult<UnaffectedAnalysis>(M);
@@ -101,6 +111,11 @@ bool smemguard::protectAccesses(Module &M, ModuleAnalysisManager &AM,
 bool smemguard::releaseAccesses(Module &M, ModuleAnalysisManager &AM) {
   bool Changed = undefineMarkers(M);
   Changed |= dropPins(M);
+  for (Function &F : M)
+    if (F.eraseMetadata(M.getMDKindID(names::Unspeculated))) {
+      F.removeFnAttr(Attribute::SanitizeThread);
+      Changed = true;
+    }
   for (GlobalVariable &GV : M.globals())
     if (const MDNode *Node = GV.getMetadata(names::Linkage)) {
       TupleReader Saved(*Node);

@@ -6,10 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-// The tests supply a GPU of their own.
-#ifdef __NVPTX__
-#include "Gpu.h"
-#endif
+#include "Delivery.h"
 
 using namespace smemguard;
 using namespace smemguard::abi;
@@ -18,16 +15,13 @@ using namespace smemguard::abi;
 extern "C" const Tables __smemguard_tables;
 extern "C" SiteState __smemguard_sites[];
 
-[[gnu::weak]] Mailbox *TheMailbox asm(SMEMGUARD_MAILBOX_SYMBOL);
 /// The complement of the least index of a site that is about to trap.
 static uint64_t EarliestSite asm("__smemguard_earliest");
 /// Set once the report of a fault that traps is out.
 static uint32_t Reported asm("__smemguard_reported");
 
-#define INLINE [[gnu::always_inline]] static inline
-
-/// How long other threads get to fault too, and the host to answer.
-constexpr uint32_t GatherMs = 3, PatienceMs = 10000;
+/// How long other threads get to fault too.
+constexpr uint32_t GatherMs = 3;
 /// In SiteState::Pending: the site has a slot.
 constexpr uint64_t HasSlot = uint64_t(1) << 63;
 
@@ -114,11 +108,7 @@ INLINE void fill(Fault &F, const Culprit &C, bool Recovered) {
   F.Bytes = C.Bytes;
   F.Limit = C.Limit;
   F.Address = C.Address;
-  F.Thread = gpu::thread();
-  F.Block = gpu::block();
-  F.BlockDim = gpu::blockDim();
-  F.GridDim = gpu::gridDim();
-  F.DynamicBytes = gpu::dynamicBytes();
+  fillLaunch(F);
   F.Recovered = Recovered;
   F.FirstBlock = ~gpu::load(C.state().First) >> 10;
   uint64_t Farthest = gpu::load(C.state().Farthest);
@@ -126,46 +116,9 @@ INLINE void fill(Fault &F, const Culprit &C, bool Recovered) {
   F.FarthestEnd = Farthest >> 32;
 }
 
-INLINE void sendChunk(Mailbox &Box) {
-  auto *Words = reinterpret_cast<const uint64_t *>(&__smemguard_tables);
-  uint32_t From = gpu::load(Box.ChunkAt) / 8;
-  for (uint32_t I = 0;
-       I != Mailbox::ChunkBytes / 8 && From + I < __smemguard_tables.Size / 8;
-       ++I)
-    Box.Chunk[I] = Words[From + I];
-}
-
-/// Returns whether the host has the report, and then keeps the box locked.
 INLINE bool deliver(Mailbox *Box, const Culprit &C, bool Recovered) {
-  if (!Box)
-    return false;
-  uint32_t Start = gpu::milliseconds();
-  for (;; gpu::nap()) {
-    if (!gpu::load(Box->Open) || gpu::milliseconds() - Start > PatienceMs)
-      return false;
-    if (gpu::claim(Box->Lock))
-      break;
-  }
-  fill(Box->Record, C, Recovered);
-  for (;;) {
-    gpu::fence();
-    gpu::store(Box->Next, Turn::Posted);
-    Start = gpu::milliseconds();
-    Turn Next;
-    while ((Next = gpu::load(Box->Next)) == Turn::Posted ||
-           Next == Turn::Printing) {
-      if (gpu::milliseconds() - Start > PatienceMs) {
-        // A late answer could be taken for the answer to another fault.
-        gpu::store(Box->Open, 0u);
-        return Next == Turn::Printing;
-      }
-      gpu::nap();
-    }
-    gpu::fence();
-    if (Next == Turn::Idle)
-      return true;
-    sendChunk(*Box);
-  }
+  return deliver(Box, __smemguard_tables,
+                 [&](Mailbox &To) { fill(To.Record, C, Recovered); });
 }
 
 /// The short report for when no host side listens.

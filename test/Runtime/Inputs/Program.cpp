@@ -29,6 +29,8 @@
 #include "host/report/Monitor.cpp"
 #include "host/report/Output.cpp"
 #include "host/report/Paths.cpp"
+#include "host/report/Shadow.cpp"
+#include "host/report/ShadowDiagnosis.cpp"
 #include "host/report/TextFormat.cpp"
 
 // What the pass defines. The tables are filled in at run time.

@@ -35,7 +35,7 @@ enum FunctionAttribute : int {
   MaxDynamicBytes = 8,
 };
 constexpr int EagerLoading = 1, PrintfBufferLimit = 1;
-constexpr int DeviceOptInBytes = 97;
+constexpr int DeviceOptInBytes = 97, Multiprocessors = 16;
 constexpr int RelaxedCapture = 2, KernelNodeType = 0;
 constexpr unsigned NonBlockingStream = 1, MapToDevice = 2, UntimedEvent = 2;
 
@@ -104,6 +104,7 @@ Error cudaGetFuncBySymbol(Handle *Function, const void *Stub);
   X(cuLaunchKernel, "",                                                        \
     (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,       \
      unsigned, Handle, void **, void **))                                      \
+  X(cuMemAlloc, "_v2", (DevicePointer *, size_t))                              \
   X(cuMemHostGetDevicePointer, "_v2", (DevicePointer *, void *, unsigned))     \
   X(cuMemHostRegister, "_v2", (void *, size_t, unsigned))                      \
   X(cuMemcpyDtoHAsync, "_v2", (void *, DevicePointer, size_t, Handle))         \

@@ -2,6 +2,7 @@
 
 #include "Channels.h"
 #include "Findings.h"
+#include "Shadow.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -51,8 +52,11 @@ bool connect(const Kernel &K) {
     return false;
   Locked Guard(Connecting);
   Channel *C = channelFor(K);
-  return C && !copy(cuda::Direction::ToDevice, Pointer, &C->Address,
-                    sizeof C->Address);
+  if (!C ||
+      copy(cuda::Direction::ToDevice, Pointer, &C->Address, sizeof C->Address))
+    return false;
+  provideShadow(K, *C);
+  return true;
 }
 
 void openMailboxes(bool Open) {
@@ -98,14 +102,15 @@ static bool fetchTables(Channel &C, const abi::Fault &F) {
 bool answer(Channel &C) {
   if (acquire(C.Box.Next) != Turn::Posted)
     return false;
-  Faulted = true;
   abi::Fault F = C.Box.Record;
+  if (F.Kind != abi::FaultKind::Notice)
+    Faulted = true;
   abi::OtherAccess Other = C.Box.Other;
   C.Box.Record.Kind = abi::FaultKind::Bounds;
   C.Box.Record.HasOther = C.Box.Slot = 0;
   if (fetchTables(C, F)) {
     release(C.Box.Next, Turn::Printing);
-    if (F.Recovered && C.SlotsUsed + 1 < Mailbox::Slots)
+    if (F.Recovered && !F.HasOther && C.SlotsUsed + 1 < Mailbox::Slots)
       C.Box.Slot = ++C.SlotsUsed;
     reportFault(*LastTables, F, F.HasOther ? &Other : nullptr,
                 matchLaunches(C.ContextId, *LastTables, F), C.Device,

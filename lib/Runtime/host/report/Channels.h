@@ -4,6 +4,7 @@
 #define SMEMGUARD_RUNTIME_HOST_REPORT_CHANNELS_H
 
 #include "../launch/Kernels.h"
+#include "smemguard/ShadowABI.h"
 
 namespace smemguard::rt {
 
@@ -17,6 +18,10 @@ struct Channel {
   int Device;
   cuda::DevicePointer Address;
   uint32_t SlotsUsed;
+  /// What the context's modules get for shadow memory, once one needs it.
+  shadow::Setup Shadow;
+  /// Where Shadow.Blocks points.
+  uint64_t Blocks[2];
   /// When a kernel that is to trap was last known to be running, or 0.
   uint64_t TrapSeenAt;
   unsigned TimesStuck;

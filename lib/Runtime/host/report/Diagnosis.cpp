@@ -39,6 +39,8 @@ Diagnosis::Diagnosis(const abi::Tables &T, const abi::Fault &F,
   if (Variable && IsSubobject)
     nameSubobject();
   findHints();
+  if (Other)
+    explainShadowFault(*this);
 }
 
 /// Names the kernel; returns its record if it is in the faulting unit.

@@ -54,6 +54,10 @@ struct Diagnosis {
   /// as "state.keys". Empty if not known.
   Text Victim, Subobject;
 
+  /// For a race, a barrier or an unwritten value: what follows the name of the
+  /// check, and the lines that tell of the other access.
+  Text Headline, Details;
+
   /// Each is empty where the evidence does not support it.
   Text Hints[2];
 
@@ -74,6 +78,10 @@ private:
   unsigned MapSize = 0;
   int64_t DynamicAt = 0;
 };
+
+/// Fills in the words for the kinds of fault in ShadowABI.h.
+void explainShadowFault(Diagnosis &D);
+void explainNotice(Text &Out, const Diagnosis &D);
 
 } // namespace smemguard::rt
 

@@ -32,6 +32,10 @@ constexpr OptionInfo OptionTable[] = {
      "How long exit and cudaDeviceReset wait for kernels that still run."},
     {"trap_wait_ms", "10000", &Options::TrapWaitMs, nullptr, 86400000,
      "How long the driver gets to end a faulty kernel; 0 for no limit."},
+    {"sample", "1", &Options::Sample, nullptr, 1000000,
+     "Look for races and unwritten values in about one block of this many."},
+    {"shadow_mb", "0", &Options::ShadowMegabytes, nullptr, 1000000,
+     "The device memory that those checks take; 0 for enough."},
     {"help", "0", &Options::Help, "0|1|false|true", 0, "Print this list."},
 };
 

@@ -10,7 +10,8 @@ struct Options {
   enum { AsText, AsJson };
   enum { Auto, Always, Never };
 
-  long ExitCode, Format, Color, ExitWaitMs, TrapWaitMs, Help;
+  long ExitCode, Format, Color, ExitWaitMs, TrapWaitMs, Sample, ShadowMegabytes,
+      Help;
   const char *LogPath;
 };
 

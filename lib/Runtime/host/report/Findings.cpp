@@ -8,6 +8,7 @@
 #include "Findings.h"
 #include "Environment.h"
 #include "Formats.h"
+#include "Shadow.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,6 +32,8 @@ struct Finding {
 
 static Mutex Reporting;
 static GrowingList<Finding> Findings;
+static GrowingList<Note> Notes;
+/// Grows with all that a summary says.
 static uint64_t Summarised;
 
 static const Format &chosenFormat() {
@@ -66,12 +69,34 @@ static Tally emptyTally(const Diagnosis &D) {
           /*Exact=*/true};
 }
 
-void reportFault(const abi::Tables &T, const abi::Fault &F,
-                 const abi::OtherAccess *Other,
-                 const MatchingLaunches &Launches, int Device,
-                 const uint64_t *Counter) {
-  Diagnosis D(T, F, Other, Launches, Device);
-  Text Key;
+void addNote(Text &Words) {
+  Locked Guard(Reporting);
+  for (const Note *N = Notes.first(); N; N = N->Next)
+    if (!strcmp(N->Words, Words.str()))
+      return;
+  auto *N = static_cast<Note *>(malloc(sizeof(Note) + strlen(Words.str()) + 1));
+  if (!N)
+    return;
+  N->Words = strcpy(reinterpret_cast<char *>(N + 1), Words.str());
+  Notes.push(N);
+}
+
+/// The same for a pair of lines in either order. An unwritten value counts by
+/// its read alone.
+static void addPair(Text &Key, const Diagnosis &D) {
+  abi::Location A = D.T.usersFrame(D.Site)->Loc,
+                B = D.F.Kind == abi::FaultKind::Uninit
+                        ? A
+                        : D.T.usersFrame(*D.otherSite())->Loc;
+  int Order = strcmp(D.T[A.File], D.T[B.File]);
+  bool Swap = Order ? Order > 0 : A.Line > B.Line;
+  Key.add("%s", D.Name);
+  for (abi::Location Loc : (abi::Location[]){Swap ? B : A, Swap ? A : B})
+    Key.add("\n%s:%u", D.T[Loc.File], Loc.Line);
+}
+
+static void addSite(Text &Key, const Diagnosis &D) {
+  const abi::Tables &T = D.T;
   Key.add("%s %s %s", D.Name, D.Verb, D.Variable ? T[D.Variable->Name] : "");
   for (auto At = D.Site.Where; At; At = T[At]->Caller) {
     abi::Location Loc = T[At]->Loc;
@@ -79,8 +104,19 @@ void reportFault(const abi::Tables &T, const abi::Fault &F,
     Key.add("\n%s:%u:%u %s", T[Loc.File], Loc.Line,
             Loc.Line ? Loc.Column : D.Site.Index, T[T[At]->Function]);
   }
-  if (const abi::Site *Second = D.otherSite())
-    Key.add("\nand line %u", T.usersFrame(*Second)->Loc.Line);
+}
+
+void reportFault(const abi::Tables &T, const abi::Fault &F,
+                 const abi::OtherAccess *Other,
+                 const MatchingLaunches &Launches, int Device,
+                 const uint64_t *Counter) {
+  Diagnosis D(T, F, Other, Launches, Device);
+  Text Key;
+  if (Other && F.Kind == abi::FaultKind::Notice) {
+    explainNotice(Key, D);
+    return addNote(Key);
+  }
+  (Other ? addPair : addSite)(Key, D);
 
   Locked Guard(Reporting);
   Finding *Found = findingFor(Key);
@@ -147,11 +183,16 @@ void reportSummary() {
     if (Sum.Count && Sum.File)
       Sites[Count++] = Sum;
   }
-  if (Total != Summarised) {
-    Summarised = Total;
+  Omissions Left{Notes.first()};
+  countBlocks(Left.Blocks, Left.Sampled);
+  uint64_t Said = Total + Left.Blocks;
+  for (const Note *N = Left.Notes; N; N = N->Next)
+    ++Said;
+  if (Said != Summarised) {
+    Summarised = Said;
     qsort(Sites, Count, sizeof(Tally), bySourceOrder);
     Text Out;
-    chosenFormat().summary(Out, Sites, Count, Total);
+    chosenFormat().summary(Out, Sites, Count, Total, Left);
     send(Out);
   }
   free(Sites);

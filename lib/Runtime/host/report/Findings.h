@@ -4,6 +4,7 @@
 #define SMEMGUARD_RUNTIME_HOST_REPORT_FINDINGS_H
 
 #include "LaunchHistory.h"
+#include "Output.h"
 
 namespace smemguard::rt {
 
@@ -13,6 +14,9 @@ void reportFault(const abi::Tables &T, const abi::Fault &F,
                  const abi::OtherAccess *Other,
                  const MatchingLaunches &Launches, int Device,
                  const uint64_t *Counter);
+
+/// Has the summary say this, once.
+void addNote(Text &Words);
 
 /// Lists the faults that threads went on from, if any are new since last time.
 void reportSummary();

@@ -32,10 +32,24 @@ struct Tally {
   bool Exact;
 };
 
+/// A sentence on something that went unchecked.
+struct Note {
+  Note *Next;
+  const char *Words;
+};
+
+/// What the checks for races and unwritten values left out.
+struct Omissions {
+  const Note *Notes;
+  /// Both 0 unless blocks are sampled.
+  uint64_t Blocks, Sampled;
+};
+
 struct Format {
   void (*fault)(Text &Out, Diagnosis &D);
   void (*refusal)(Text &Out, const Refusal &R);
-  void (*summary)(Text &Out, const Tally *Sites, size_t Count, uint64_t Total);
+  void (*summary)(Text &Out, const Tally *Sites, size_t Count, uint64_t Total,
+                  const Omissions &Left);
 };
 
 extern const Format TextFormat, JsonFormat;

@@ -112,6 +112,14 @@ static void fault(Text &Out, Diagnosis &D) {
     Out.add(R"(,"other":{"access":"%s",)", nameOf(Second->Kind));
     addPlace(Out, D.T, D.T.usersFrame(*Second)->Loc);
     add(Out, R"(,"thread":)", D.Other->Thread);
+    Out.add(R"(,"rank":%u},"rank":%u)", D.Other->Rank, D.Other->OwnRank);
+    add(Out, R"(,"message":)", D.Headline);
+  }
+  if (D.Other && D.Other->LastSync) {
+    const abi::Site &Sync = *D.T[D.Other->LastSync]->sites();
+    add(Out, R"(,"last_synchronisation":{"operation":)", D.T[Sync.Operation]);
+    Out.add(",");
+    addPlace(Out, D.T, D.T.usersFrame(Sync)->Loc);
     Out.add("}");
   }
   Out.add(R"(,"frames":[)");
@@ -157,8 +165,8 @@ static void refusal(Text &Out, const Refusal &R) {
   Out.add("}\n");
 }
 
-static void summary(Text &Out, const Tally *Sites, size_t Count,
-                    uint64_t Total) {
+static void summary(Text &Out, const Tally *Sites, size_t Count, uint64_t Total,
+                    const Omissions &Left) {
   open(Out, "summary");
   Out.add(R"(,"faults":%)" PRIu64 R"(,"sites":[)", Total);
   for (size_t I = 0; I != Count; ++I) {
@@ -168,7 +176,13 @@ static void summary(Text &Out, const Tally *Sites, size_t Count,
     add(Out, R"(,"variable":)", S.Variable);
     Out.add(R"(,"count":%)" PRIu64 R"(,"exact":%s})", S.Count, spell(S.Exact));
   }
-  Out.add("]}\n");
+  for (const Note *N = Left.Notes; N; N = N->Next)
+    add(Out, N == Left.Notes ? R"(],"notes":[)" : ",", N->Words);
+  Out.add("]");
+  if (Left.Blocks)
+    Out.add(R"(,"blocks":%)" PRIu64 R"(,"blocks_checked":%)" PRIu64,
+            Left.Blocks, Left.Sampled);
+  Out.add("}\n");
 }
 
 } // namespace smemguard::rt::json

@@ -52,13 +52,15 @@ static void addLaunch(Text &Out, const char *Lead, const PlacedLaunch &L,
   Out.add("\n");
 }
 
-static void addTitle(Text &Out, const Diagnosis &D) {
+static void addTitle(Text &Out, Diagnosis &D) {
   static constexpr char Positions[][20] = {
       "past the end of", "before the start of", "across the end of", "in"};
   static constexpr char Storages[][28] = {"static shared memory",
                                           "sized extern shared memory",
                                           "dynamic shared memory"};
   addHeading(Out, D.Name);
+  if (*D.Headline.str())
+    return Out.add("%s%s\n", D.Headline.str(), palette().Plain);
   Out.add("%" PRIu64 "-byte %s ", D.F.Bytes, D.Verb);
   const char *Operation = D.T[D.Site.Operation];
   if (D.Scope != abi::Scope::Subobject && strcmp(Operation, "load") &&
@@ -123,7 +125,7 @@ static void addRange(Text &Out, Diagnosis &D) {
     if (__builtin_add_overflow(F.Offset, F.Bytes - 1, &Last))
       Last = INT64_MAX;
     Out.add("  bytes %" PRId64 "..%" PRId64 " of %u", F.Offset, Last, F.Limit);
-    if (D.Position == Diagnosis::Inside)
+    if (D.Position == Diagnosis::Inside && !D.Other)
       Out.add(", at an address that is %u past a multiple of %u",
               F.Address % D.Site.Alignment, D.Site.Alignment);
     Out.add("\n");
@@ -179,16 +181,9 @@ static void addMap(Text &Out, const Diagnosis &D) {
 static void fault(Text &Out, Diagnosis &D) {
   addTitle(Out, D);
   addFrames(Out, D);
-  if (const abi::Site *Second = D.otherSite()) {
-    abi::Location Loc = D.T.usersFrame(*Second)->Loc;
-    abi::Dim3 By = D.Other->Thread;
-    Out.add("  the other access is a%s %s by thread (%u,%u,%u) at ",
-            Second->Kind == abi::Access::Update ? "n" : "",
-            nameOf(Second->Kind), By.X, By.Y, By.Z);
-    addPlace(Out, D.T[Loc.File], Loc.Line, Loc.Column);
-    Out.add("\n");
-  }
-  addRange(Out, D);
+  Out.add("%s", D.Details.str());
+  if (!D.Other || D.Variable)
+    addRange(Out, D);
   if (D.regions()) {
     addHit(Out, D);
     addMap(Out, D);
@@ -255,8 +250,8 @@ static void refusal(Text &Out, const Refusal &R) {
   Out.add(", cudaFuncAttributeMaxDynamicSharedMemorySize, %zu)\n", R.L.Asked);
 }
 
-static void summary(Text &Out, const Tally *Sites, size_t Count,
-                    uint64_t Total) {
+static void summary(Text &Out, const Tally *Sites, size_t Count, uint64_t Total,
+                    const Omissions &Left) {
   addHeading(Out, "summary");
   Out.add("%" PRIu64 " fault%s at %zu site%s%s\n", Total, plural(Total), Count,
           plural(Count), palette().Plain);
@@ -266,6 +261,12 @@ static void summary(Text &Out, const Tally *Sites, size_t Count,
     Out.add(S->Variable ? "  %s %s of '%s'\n" : "  %s %s\n", S->Name, S->Verb,
             S->Variable);
   }
+  if (Left.Blocks)
+    Out.add("  races were looked for in %" PRIu64 " of %" PRIu64
+            " blocks (%.1f%%)\n",
+            Left.Sampled, Left.Blocks, 100.0 * Left.Sampled / Left.Blocks);
+  for (const Note *N = Left.Notes; N; N = N->Next)
+    Out.add("  %s\n", N->Words);
 }
 
 } // namespace smemguard::rt::text
