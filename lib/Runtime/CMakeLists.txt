@@ -27,9 +27,14 @@ function(smemguard_embed_runtime name)
     PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
+set(device_flags --target=nvptx64-nvidia-cuda -march=sm_75 -nogpulib
+  -ffreestanding -nostdlibinc -Wno-unknown-cuda-version)
 smemguard_embed_runtime(device SOURCES device/Report.cpp
-  FLAGS --target=nvptx64-nvidia-cuda -march=sm_75 -nogpulib -ffreestanding
-    -nostdlibinc -fno-convergent-functions -Wno-unknown-cuda-version)
+  FLAGS ${device_flags} -fno-convergent-functions)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  device/shadow/*.cpp)
+smemguard_embed_runtime(shadow SOURCES ${sources}
+  FLAGS ${device_flags} -fno-unroll-loops)
 
 # The host runtime is in two halves, so that a unit without bounds checks does
 # not pay to compile the reports.
