@@ -5,6 +5,7 @@
 #include "Prepare/Expose.h"
 #include "Prepare/Markers.h"
 #include "Prepare/Unread.h"
+#include "Shadow/Shadow.h"
 #include "smemguard/IR/Names.h"
 #include "smemguard/Instrumentation/Registers.h"
 #include "smemguard/Passes/Steps.h"
@@ -52,9 +53,7 @@ static std::vector<Subject> findSubjects(Module &M,
                                          const FunctionSet &Unaffected,
                                          const SharedVariables &Vars,
                                          ProvenanceBuilder &Tracker,
-                                         const Options &Opts) {
-  Exemptions Exempt(M, Opts);
-  Exempt.forget();
+                                         const Exemptions &Exempt) {
   std::vector<Subject> Subjects;
   for (Function &F : M) {
     if (F.isDeclaration() || isOurs(F))
@@ -90,8 +89,10 @@ bool smemguard::instrument(Module &M, ModuleAnalysisManager &AM,
   ProvenanceBuilder Tracker(M, AM.getResult<SharedVariablesAnalysis>(M),
                             *AM.getResult<OriginsAnalysis>(M));
   const SharedVariables &Vars = AM.getResult<SharedVariablesAnalysis>(M);
+  Exemptions Exempt(M, Opts);
+  Exempt.forget();
   std::vector<Subject> Subjects =
-      findSubjects(M, Unaffected, Vars, Tracker, Opts);
+      findSubjects(M, Unaffected, Vars, Tracker, Exempt);
   // Carrying provenance has replaced functions.
   PreservedAnalyses Kept = PreservedAnalyses::all();
   Kept.abandon<ReachabilityAnalysis>();
@@ -99,6 +100,9 @@ bool smemguard::instrument(Module &M, ModuleAnalysisManager &AM,
 
   FaultReporter Reporter(M, AM);
   Instrumentation Unit{Vars, Opts, functionAnalyses(M, AM), Reporter};
+  std::optional<ShadowChecker> Shadow;
+  if (Opts.Races || Opts.Uninit)
+    Shadow.emplace(M, AM, Subjects, Tracker.origins(), Exempt, Unit);
   SmallPtrSet<Function *, 16> Impure;
   for (Subject &Work : Subjects) {
     for (Checker *Check : Checkers) {
@@ -111,6 +115,8 @@ bool smemguard::instrument(Module &M, ModuleAnalysisManager &AM,
   SubscriptMarker::eraseAll(M);
   Tracker.eraseUnused();
   dropNeverRead(Vars);
+  if (Shadow)
+    Shadow->run();
 
   forgetAnalyses(M, AM);
   Reporter.finish(AM);

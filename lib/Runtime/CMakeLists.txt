@@ -34,7 +34,7 @@ smemguard_embed_runtime(device SOURCES device/Report.cpp
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   device/shadow/*.cpp)
 smemguard_embed_runtime(shadow SOURCES ${sources}
-  FLAGS ${device_flags} -fno-unroll-loops)
+  FLAGS ${device_flags} -O2 -fno-unroll-loops)
 
 # The host runtime is in two halves, so that a unit without bounds checks does
 # not pay to compile the reports.

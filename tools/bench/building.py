@@ -81,6 +81,8 @@ class Builder:
         self.commands = {
             "stock": clang + link,
             "smemguard": ours + link,
+            "races": [*ours, "-mllvm", "-smemguard-races", *link],
+            "uninit": [*ours, "-mllvm", "-smemguard-uninit", *link],
             "driver-api": [*ours, "-DDRIVER_API", *link, "-ldl"],
             "local-bounds": clang + local + link,
             "injected": [*ours, "-DINJECT", *link],

@@ -1,6 +1,7 @@
 """Times the built workloads on the card, and tries their injected overruns."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,8 @@ from statistics import median
 from variants import VARIANTS, Figures, Results
 
 LAUNCHES = 15
+# A launch that takes longer than this is timed alone.
+SLOW_MS = 5
 # A program that runs for longer than this has hung.
 TIME_LIMIT = ["timeout", "60"]
 
@@ -55,26 +58,31 @@ class Program:
     def finish(self) -> bool:
         """Lets it check its result; says whether all went well."""
         self.messages += self.process.communicate()[0]
-        return self.process.returncode == 0 and "smemguard:" not in self.messages
+        said = re.search(r"smemguard:(?! summary: 0 )|not checked", self.messages)
+        return self.process.returncode == 0 and not said
 
 
 def time_workload(args: Namespace, folder: Path, figures: Figures) -> list[str]:
-    sanitizer = [args.sanitizer, "--tool=memcheck", "--error-exitcode=1"]
-    programs = {
-        name: Program(sanitizer * variant.sanitized + [str(folder / variant.program)])
-        for name, variant in VARIANTS.items()
-        if name in figures
-    }
+    programs = {}
+    for name, variant in VARIANTS.items():
+        command = ["env", f"SMEMGUARD_OPTIONS={variant.options}"]
+        if variant.tool:
+            command += [args.sanitizer, f"--tool={variant.tool}", "--error-exitcode=1"]
+        if name in figures:
+            programs[name] = Program([*command, str(folder / variant.program)])
     for program in programs.values():
         program.answer()
-    quick = [name for name in programs if not VARIANTS[name].sanitized]
+    quick = [name for name in programs if not VARIANTS[name].tool]
     times: dict[str, list[float]] = {name: [] for name in programs}
+    launches = {}
     for name in quick:
-        programs[name].time(4 * LAUNCHES)  # Brings the clocks up.
+        slow = programs[name].time(1) > SLOW_MS
+        launches[name] = 1 if slow else LAUNCHES
+        programs[name].time(4 * launches[name])  # Brings the clocks up.
     # Taking turns, in alternate orders, cancels drift.
     for _ in range(args.rounds):
         for name in quick:
-            times[name].append(programs[name].time(LAUNCHES))
+            times[name].append(programs[name].time(launches[name]))
         quick.reverse()
     for name, program in programs.items():
         times[name] = times[name] or [program.time(1)]
@@ -111,7 +119,7 @@ def run_all(args: Namespace, results: Results) -> list[str]:
     if not shutil.which(args.sanitizer):
         print(f"skipping the variants that need {args.sanitizer}, which was not found")
         for figures in results.values():
-            for name in [name for name in figures if VARIANTS[name].sanitized]:
+            for name in [name for name in figures if VARIANTS[name].tool]:
                 del figures[name]
 
     failures = []

@@ -7,17 +7,21 @@ from typing import NamedTuple
 class Variant(NamedTuple):
     title: str
     program: str  # The variant whose build it runs.
-    sanitized: bool  # Whether it runs under compute-sanitizer.
+    tool: str = ""  # The tool of compute-sanitizer that it runs under.
+    options: str = ""  # For SMEMGUARD_OPTIONS.
 
 
 VARIANTS = {
-    "stock": Variant("stock Clang", "stock", False),
-    "smemguard": Variant("SmemGuard", "smemguard", False),
-    "driver-api": Variant("SmemGuard, driver API", "driver-api", False),
-    "nvcc": Variant("nvcc, unchecked", "nvcc", False),
-    "local-bounds": Variant("Clang local-bounds", "local-bounds", False),
-    "nvcc-memcheck": Variant("nvcc -fdevice-sanitize", "nvcc-memcheck", True),
-    "memcheck": Variant("compute-sanitizer", "stock", True),
+    "stock": Variant("stock Clang", "stock"),
+    "smemguard": Variant("SmemGuard", "smemguard"),
+    "driver-api": Variant("SmemGuard, driver API", "driver-api"),
+    "races": Variant("SmemGuard, races", "races"),
+    "sampled": Variant("SmemGuard, sample=64", "races", options="sample=64"),
+    "uninit": Variant("SmemGuard, uninit", "uninit"),
+    "nvcc": Variant("nvcc, unchecked", "nvcc"),
+    "local-bounds": Variant("Clang local-bounds", "local-bounds"),
+    "nvcc-memcheck": Variant("nvcc -fdevice-sanitize", "nvcc-memcheck", "memcheck"),
+    "memcheck": Variant("compute-sanitizer", "stock", "memcheck"),
 }
 
 # By variant, then by name: ms, registers, spilled_bytes, compile_seconds,

@@ -10,6 +10,10 @@ namespace smemguard {
 /// Defines the report functions that \p M declares.
 void linkDeviceRuntime(llvm::Module &M);
 
+/// Defines the entries of the shadow runtime that \p M declares, and inlines
+/// those that are meant for it. \p InCluster is whether blocks share shadows.
+void linkShadowRuntime(llvm::Module &M, bool InCluster);
+
 /// The host runtime, of which a module gets just the parts that it calls. The
 /// linker keeps one copy for each program or library.
 class HostRuntime {

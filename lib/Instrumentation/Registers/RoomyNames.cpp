@@ -4,6 +4,7 @@
 #include "smemguard/IR/Names.h"
 #include "smemguard/Instrumentation/Registers.h"
 #include "smemguard/Passes/Steps.h"
+#include "smemguard/ShadowABI.h"
 #include "smemguard/Support/Driver.h"
 #include "smemguard/Support/Target.h"
 #include "llvm/IR/Module.h"
@@ -14,8 +15,10 @@ using namespace llvm;
 using namespace smemguard;
 
 bool smemguard::addRoomyNames(Module &M) {
-  if (!isChecked(M) || (DriverCommand::get().EmbedsDeviceCode &&
-                        !hasFlag(M, UnitFlag::Relocatable)))
+  // Only units with bounds checks alone have ever had these names.
+  if (!isChecked(M) || M.getNamedGlobal(SMEMGUARD_SETUP_SYMBOL) ||
+      (DriverCommand::get().EmbedsDeviceCode &&
+       !hasFlag(M, UnitFlag::Relocatable)))
     return false;
   SmallVector<GlobalValue *> Discardable;
   size_t Before = M.size();

@@ -10,8 +10,10 @@
 #endif
 
 /// Begin the definitions of what the pass calls, and of what it inlines.
-#define ENTRY(Result, Name) extern "C" Result __smemguard_shadow_##Name
-#define INLINED(Result, Name) extern "C" Result __smemguard_inline_##Name
+#define ENTRY(Result, Name)                                                    \
+  extern "C" [[gnu::noinline]] Result __smemguard_shadow_##Name
+#define INLINED(Result, Name)                                                  \
+  extern "C" [[gnu::flatten]] Result __smemguard_inline_##Name
 #define OUTLINE [[gnu::noinline]] static
 
 namespace smemguard::shadow {

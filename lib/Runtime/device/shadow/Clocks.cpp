@@ -330,7 +330,7 @@ ENTRY(Clock, arrive_copies)(Block *B, Clock C, uint32_t Site,
 
 // Fences and atomics. All atomics of a block share one clock.
 
-INLINED(Clock, fence)(Clock C, uint32_t Site) {
+INLINED(Clock, fence)(Block *, Clock C, uint32_t Site) {
   C[Flags] |= Fenced;
   return at(C, Site);
 }

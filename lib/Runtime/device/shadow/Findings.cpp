@@ -25,11 +25,13 @@ OUTLINE bool isNew(uint32_t Key, bool Adds = true) {
   return false;
 }
 
-INLINE uint32_t keyOf(const Finding &F) {
+/// Never 0, nor is its complement.
+INLINE uint32_t keyOf(const Unit &Of, const Finding &F) {
   uint32_t A = F.Own.site(),
            B = F.Kind == FaultKind::Uninit ? A : F.Other.site();
-  return uint32_t(F.Kind) << 2 * SiteBits | larger(A, B) << SiteBits |
-         (A < B ? A : B);
+  uint32_t Pair = uint32_t(F.Kind) << 2 * SiteBits | larger(A, B) << SiteBits |
+                  (A < B ? A : B);
+  return (Pair ^ uint32_t(uintptr_t(&Of)) * 0x9e3779b1) << 2 | 1;
 }
 
 INLINE Dim3 threadOf(Stamp S) {
@@ -78,7 +80,7 @@ OUTLINE void post(const Unit &Of, const Block *B, const Finding &F) {
 }
 
 [[gnu::noinline]] void shadow::report(Block &B, const Finding &F) {
-  uint32_t Key = keyOf(F);
+  uint32_t Key = keyOf(*B.Of, F);
   if (load(B.Stopped) || !isNew(Key, /*Adds=*/false))
     return;
   if (F.Why == Cause::WarpBarrier && B.Warps > 1) {
@@ -97,14 +99,14 @@ OUTLINE void post(const Unit &Of, const Block *B, const Finding &F) {
 void shadow::flushFindings(Block &B) {
   for (uint32_t I = 0;
        I != load(B.Deferrals) && I != sizeof B.Deferred / sizeof(Finding); ++I)
-    if (isNew(keyOf(B.Deferred[I])))
+    if (isNew(keyOf(*B.Of, B.Deferred[I])))
       post(*B.Of, &B, B.Deferred[I]);
 }
 
 [[gnu::noinline]] void shadow::notice(const Unit &Of, uint32_t Site,
                                       Cause Why) {
   Stamp At = Stamp::of(Site, 0, 0);
-  if (Finding F{FaultKind::Notice, Why, 0, 0, At, At}; isNew(keyOf(F)))
+  if (Finding F{FaultKind::Notice, Why, 0, 0, At, At}; isNew(keyOf(Of, F)))
     post(Of, nullptr, F);
 }
 

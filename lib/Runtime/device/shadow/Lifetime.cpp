@@ -130,7 +130,8 @@ ENTRY(Block *, enter)
   if (!B)
     return notice(*Of, Site, Cause::NoRoom), B;
   char *Start = reinterpret_cast<char *>(B);
-  B->Low = Low, B->High = High, B->Plan = Plan, B->Warps = Warps, B->Ranks = 1;
+  B->Low = Low & abi::WindowMask, B->High = High & abi::WindowMask;
+  B->Plan = Plan, B->Warps = Warps, B->Ranks = 1;
   B->Of = Of;
   B->Writers = reinterpret_cast<uint64_t *>(Start + Parts.Writers);
   B->Readers = reinterpret_cast<uint64_t *>(Start + Parts.Readers);
@@ -148,17 +149,17 @@ ENTRY(Block *, enter_cluster)(Block *B, uint32_t Low, uint32_t High) {
   if (!TheSetup.Pool || High <= Low || gpu::clusterSize() == 1)
     return B;
   bool IsFirst = !gpu::threadNumber(), AllHaveOne = true;
-  uint32_t Saved = 0, Own = Low | gpu::rank() << abi::WindowBits;
+  uint32_t Saved = 0;
   if (IsFirst) {
-    Saved = gpu::loadShared(Own);
+    Saved = gpu::loadShared(Low);
     gpu::storeShared(
-        Own, B ? (reinterpret_cast<char *>(B) - TheSetup.Pool) / LineBytes : 0);
+        Low, B ? (reinterpret_cast<char *>(B) - TheSetup.Pool) / LineBytes : 0);
     if (B)
       B->Rank = gpu::rank(), B->Ranks = gpu::clusterSize();
   }
   gpu::syncCluster();
   for (uint32_t Rank = 0; Rank != gpu::clusterSize(); ++Rank) {
-    uint64_t Line = gpu::loadPeer(Own, Rank);
+    uint64_t Line = gpu::loadPeer(Low, Rank);
     AllHaveOne &= Line != 0;
     if (B && IsFirst)
       B->Peers[Rank] =
@@ -166,7 +167,7 @@ ENTRY(Block *, enter_cluster)(Block *B, uint32_t Low, uint32_t High) {
   }
   gpu::syncCluster();
   if (IsFirst)
-    gpu::storeShared(Own, Saved);
+    gpu::storeShared(Low, Saved);
   if (IsFirst && B && !AllHaveOne)
     giveBack(*B);
   return AllHaveOne ? B : nullptr;
@@ -174,8 +175,8 @@ ENTRY(Block *, enter_cluster)(Block *B, uint32_t Low, uint32_t High) {
 
 INLINED(void, name_variable)
 (Block *B, uint32_t Index, uint32_t Id, uint32_t Begin, uint32_t End) {
-  if (Index < MaxVariables)
-    B->Variables[Index] = {Id, Begin, End};
+  if (Index < MaxVariables && !gpu::threadNumber())
+    B->Variables[Index] = {Id, Begin & abi::WindowMask, End & abi::WindowMask};
 }
 
 /// An access from a peer must come before something that this block acquired.

@@ -57,6 +57,12 @@ ENTRY(void, store_multicast)
   B->fence();
 }
 
+/// A thread's own taints are valid once it has met one.
+ENTRY(void, clear_taints)(uint32_t WasDirty, uint32_t *Slots, uint32_t Count) {
+  for (uint32_t I = 0; !WasDirty && I != Count; ++I)
+    Slots[I] = 0;
+}
+
 ENTRY(void, use_taint)(Block *B, uint32_t Taint, uint32_t Site, uint32_t Why) {
   if (Taint)
     report(*B, {abi::FaultKind::Uninit, Cause(Why),

@@ -1,0 +1,148 @@
+//===- Bodies.cpp - The copies that shadow checks go into -----------------===//
+//
+//   entry:   br is_sampled(), enter, plain
+//   enter:   %block = call @__smemguard_shadow_enter(...)
+//            br %block != null, shadow, plain
+//
+//===----------------------------------------------------------------------===//
+
+#include "Bodies.h"
+#include "smemguard/Analysis/Memory/SharedVariables.h"
+#include "smemguard/IR/InlineAsm.h"
+#include "smemguard/IR/Names.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace smemguard;
+
+std::vector<BasicBlock *> smemguard::copyBody(Function &Kernel) {
+  BasicBlock &Entry = Kernel.getEntryBlock();
+  BasicBlock *Plain = Entry.splitBasicBlock(Entry.begin(), "smemguard.plain");
+  for (Instruction &I : make_early_inc_range(*Plain))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I);
+        Slot && isa<Constant>(Slot->getArraySize()))
+      Slot->moveBefore(Entry.getTerminator()->getIterator());
+  ValueToValueMapTy Map;
+  std::vector<BasicBlock *> Copies;
+  for (BasicBlock *Block : to_vector(make_pointer_range(drop_begin(Kernel))))
+    Map[Block] =
+        Copies.emplace_back(CloneBasicBlock(Block, Map, ".shadow", &Kernel));
+  remapInstructionsInBlocks(Copies, Map);
+  return Copies;
+}
+
+ShadowCode::State
+smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
+                     ArrayRef<const SharedVariable *> Variables,
+                     CallInst *&Enter) {
+  BasicBlock &Entry = K.Kernel.getEntryBlock(),
+             *Plain = Entry.getSingleSuccessor();
+  ShadowCode B(K, {});
+  auto NewBlock = [&] {
+    return BasicBlock::Create(B.getContext(), "smemguard.enter", &K.Kernel,
+                              &Copy);
+  };
+  Entry.getTerminator()->eraseFromParent();
+  B.SetInsertPoint(&Entry);
+  Type *I32 = B.getInt32Ty(), *ClockType = ArrayType::get(I32, 4);
+  ShadowCode::State S{nullptr, B.CreateAlloca(ClockType)};
+  BasicBlock *Sampled = NewBlock(), *Entered = NewBlock();
+  B.CreateCondBr(
+      B.CreateIsNotNull(B.call(K.InCluster ? "inline_is_cluster_sampled"
+                                           : "inline_is_sampled",
+                               I32, {})),
+      Sampled, Plain);
+
+  B.SetInsertPoint(Sampled);
+  SmallVector<std::pair<Value *, Value *>> Extents;
+  for (const SharedVariable *Var : Variables) {
+    Value *Symbol = B.CreatePtrToInt(Var->Global, I32);
+    Value *Begin = B.CreateAdd(Symbol, B.getInt32(Var->Offset));
+    Value *End =
+        Var->K == SharedVariable::Dynamic
+            ? B.CreateAdd(
+                  Symbol,
+                  B.CreateIntrinsic(
+                      Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size, {}))
+            : B.CreateAdd(Begin, B.getInt32(Var->Size));
+    Extents.push_back({Begin, End});
+    S.Low =
+        S.Low ? B.CreateBinaryIntrinsic(Intrinsic::umin, S.Low, Begin) : Begin;
+    S.High =
+        S.High ? B.CreateBinaryIntrinsic(Intrinsic::umax, S.High, End) : End;
+  }
+  S.Low = B.CreateAnd(S.Low, ~15u);
+  SourceChain Start{{locate(K.Kernel), sourceName(K.Kernel)}};
+  S.Block = Enter =
+      B.call("enter", B.getPtrTy(),
+             {PoisonValue::get(B.getPtrTy()),
+              B.getInt32(K.site(Start, "kernel")), S.Low, S.High, B.plan()});
+  Enter->setConvergent();
+  if (K.InCluster) {
+    S.Block = B.call("enter_cluster", B.getPtrTy(), {S.Block, S.Low, S.High});
+    cast<CallInst>(S.Block)->setConvergent();
+  }
+  B.CreateCondBr(B.CreateIsNotNull(S.Block), Entered, Plain);
+
+  B.SetInsertPoint(Entered);
+  B.SetInsertPoint(B.CreateBr(&Copy));
+  // This tells the backend which memory it is.
+  S.Block = B.CreateAddrSpaceCast(
+      B.CreateAddrSpaceCast(S.Block, B.getPtrTy(NVPTXAS::ADDRESS_SPACE_GLOBAL)),
+      B.getPtrTy());
+  for (unsigned Part :
+       {shadow::Base, shadow::Warp, shadow::Epoch, shadow::Flags})
+    B.CreateStore(B.getInt32(Part != shadow::Flags),
+                  B.CreateConstGEP1_32(I32, S.Clock, Part));
+  for (auto [N, Var, Extent] : enumerate(Variables, Extents))
+    B.call("inline_name_variable", {S.Block, B.getInt32(N), B.getInt32(Var->Id),
+                                    Extent.first, Extent.second});
+  // No peer may come before the block's shadow is whole.
+  emitPTX(B,
+          K.InCluster ? "barrier.cluster.arrive; barrier.cluster.wait;"
+                      : "barrier.sync 0;",
+          "~{memory}")
+      ->setConvergent();
+  return S;
+}
+
+Function &smemguard::copyWithState(Function &F) {
+  IRBuilder<> B(F.getContext());
+  SmallVector<Type *> Types(F.getFunctionType()->params());
+  Types.append({B.getPtrTy(), B.getPtrTy(), B.getInt32Ty(), B.getInt32Ty()});
+  Function &Copy = *Function::Create(
+      FunctionType::get(F.getReturnType(), Types, /*isVarArg=*/false),
+      GlobalValue::ExternalLinkage, F.getName() + names::CopySuffix,
+      F.getParent());
+  ValueToValueMapTy Map;
+  for (auto [Old, New] : zip(F.args(), Copy.args()))
+    Map[&Old] = &New;
+  SmallVector<ReturnInst *> Returns;
+  CloneFunctionInto(&Copy, &F, Map, CloneFunctionChangeType::LocalChangesOnly,
+                    Returns);
+  Copy.setLinkage(GlobalValue::InternalLinkage);
+  Copy.eraseMetadataIf(
+      [](unsigned Kind, MDNode *) { return Kind != LLVMContext::MD_dbg; });
+  return Copy;
+}
+
+ShadowCode::State smemguard::stateOf(Function &Copy) {
+  Argument *End = Copy.arg_end();
+  return {End - 4, End - 3, End - 2, End - 1};
+}
+
+void smemguard::callWithState(CallBase &Call, Function &Copy,
+                              const ShadowCode::State &S) {
+  SmallVector<Value *> Arguments(Call.args());
+  Arguments.append({S.Block, S.Clock, S.Low, S.High});
+  CallInst *New = IRBuilder<>(&Call).CreateCall(&Copy, Arguments);
+  New->setCallingConv(Call.getCallingConv());
+  New->setAttributes(
+      Call.getAttributes().removeFnAttributes(Call.getContext()));
+  New->setConvergent();
+  Call.replaceAllUsesWith(New);
+  Call.eraseFromParent();
+}

@@ -1,0 +1,29 @@
+//===- Bodies.h - The copies that shadow checks go into ---------*- C++ -*-===//
+
+#ifndef SMEMGUARD_INSTRUMENTATION_SHADOW_BODIES_H
+#define SMEMGUARD_INSTRUMENTATION_SHADOW_BODIES_H
+
+#include "ShadowCode.h"
+
+namespace smemguard {
+
+/// Copies all the blocks of \p Kernel but a new entry, which holds its allocas.
+/// Nothing leads to the copy yet.
+std::vector<llvm::BasicBlock *> copyBody(llvm::Function &Kernel);
+
+/// Has the blocks that get a shadow run \p Copy. The first argument of \p Enter
+/// is left to be set to the kernel's unit.
+ShadowCode::State emitEntry(KernelShadow &K, llvm::BasicBlock &Copy,
+                            llvm::ArrayRef<const SharedVariable *> Variables,
+                            llvm::CallInst *&Enter);
+
+/// A private copy of \p F whose last parameters are a ShadowCode::State.
+llvm::Function &copyWithState(llvm::Function &F);
+ShadowCode::State stateOf(llvm::Function &Copy);
+/// Replaces \p Call by a call of such a copy.
+void callWithState(llvm::CallBase &Call, llvm::Function &Copy,
+                   const ShadowCode::State &S);
+
+} // namespace smemguard
+
+#endif

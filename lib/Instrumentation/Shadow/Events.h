@@ -1,0 +1,108 @@
+//===- Events.h - What the shadow checkers follow ---------------*- C++ -*-===//
+
+#ifndef SMEMGUARD_INSTRUMENTATION_SHADOW_EVENTS_H
+#define SMEMGUARD_INSTRUMENTATION_SHADOW_EVENTS_H
+
+#include "smemguard/Analysis/Memory/Origin.h"
+#include "smemguard/Analysis/Sync/Orderings.h"
+#include "smemguard/IR/SourceLoc.h"
+#include "smemguard/ShadowABI.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SmallBitVector.h"
+#include <deque>
+
+namespace llvm {
+class BasicBlock;
+class Function;
+} // namespace llvm
+
+namespace smemguard {
+
+class Exemptions;
+class Origins;
+class SharedVariables;
+
+/// What must be learnt of an access before the bounds checks change the code.
+struct AccessNote {
+  SourceChain Where;
+  /// A bit for each variable that it may be to; those in dynamic memory share
+  /// one. Empty if it is not to shared memory.
+  llvm::SmallBitVector Variables;
+  /// Whether it is sure to be inside a variable, once the bounds checks are in.
+  bool IsInside = false;
+  bool OptedOut = false;
+  /// Whether its variable may hold structs.
+  bool MayBePadding = false;
+};
+
+/// An access to shared memory, other than to an mbarrier.
+struct DataAccess : Access {
+  const AccessNote *Note;
+  shadow::Agent By = shadow::Agent::Thread;
+  /// For Agent::BulkWrite, where it completes.
+  SyncOperand Barrier;
+  /// Whether another thread may write its bytes in the same barrier interval,
+  /// and whether one may read them. Neither holds among atomics.
+  bool MeetsWrites = true, MeetsReads = true;
+
+  bool reads() const { return Kind != AccessKind::Write; }
+  bool writes() const { return Kind != AccessKind::Read; }
+  /// Whether it touches Bytes bytes whenever it runs, and nothing else.
+  bool isSimple() const {
+    return Note->IsInside && By == shadow::Agent::Thread && !Count &&
+           Pieces == 1 && Guards.empty() && Lanes == 32 && Unknown.empty() &&
+           Bytes && Bytes <= 16;
+  }
+};
+
+/// All that the checkers need of one instruction.
+struct Event {
+  llvm::Instruction *I;
+  llvm::SmallVector<DataAccess, 1> Accesses;
+  llvm::SmallVector<Ordering, 1> Orderings;
+  llvm::SmallVector<MultipliedMatrix, 2> Matrices;
+  /// A function that has events of its own.
+  llvm::Function *Callee = nullptr;
+  /// Set if it may run code whose events cannot be followed.
+  bool CallsUnknown = false;
+  /// For a barrier, whether other threads might wait at another one.
+  bool HasRival = false;
+
+  bool isBlockBarrier() const {
+    return llvm::any_of(Orderings, [](const Ordering &O) {
+      return O.K == Ordering::BlockBarrier && O.Guards.empty();
+    });
+  }
+};
+
+/// Notes that follow each instruction into the copies that are made of it.
+class Notes {
+public:
+  void take(llvm::Function &F, const SharedVariables &Vars,
+            const Origins &Where, const Exemptions &Exempt);
+  /// Whether \p I is the user's, and touches shared memory, branches or exits.
+  bool has(const llvm::Instruction &I) const;
+  /// Without Callee and CallsUnknown.
+  Event eventOf(llvm::Instruction &I) const;
+  static void erase(llvm::Function &F);
+
+private:
+  std::deque<llvm::SmallVector<AccessNote, 1>> List;
+};
+
+/// The events of a run of blocks, in order.
+struct Body {
+  llvm::Function *F;
+  std::vector<llvm::BasicBlock *> Blocks;
+  std::deque<Event> Events;
+  llvm::DenseMap<const llvm::Instruction *, Event *> At;
+};
+
+/// Clears MeetsWrites and MeetsReads, and sets HasRival, by what lies between
+/// the barriers of \p Kernel. \p Async are the variables that asynchronous
+/// work may touch.
+void findIntervals(Body &Kernel, const llvm::SmallBitVector &Async);
+
+} // namespace smemguard
+
+#endif

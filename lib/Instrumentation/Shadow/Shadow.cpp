@@ -1,0 +1,312 @@
+//===- Shadow.cpp - The checks that keep shadow memory --------------------===//
+
+#include "Shadow.h"
+#include "Bodies.h"
+#include "Instrumentation/Prepare/Expose.h"
+#include "smemguard/Analysis/Memory/Reachability.h"
+#include "smemguard/IR/Names.h"
+#include "smemguard/Support/Debug.h"
+#include "smemguard/Support/Target.h"
+#include "smemguard/Transforms/LinkRuntime.h"
+#include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+#define DEBUG_TYPE "shadow"
+
+using namespace llvm;
+using namespace smemguard;
+using namespace smemguard::shadow;
+
+STATISTIC(NumStamped, "Accesses that are checked for races");
+STATISTIC(NumQuiet, "Accesses that no write can race with");
+
+namespace {
+/// Which functions have events, themselves or in what they call.
+class Callees {
+public:
+  Callees(Module &M, const Notes &Users);
+  /// Sets Callee and CallsUnknown.
+  void classify(Event &E) const;
+
+private:
+  bool isUnknown(const CallBase &Call) const;
+
+  SetVector<const Function *> WithEvents;
+  bool PointersHaveEvents;
+};
+
+/// One kernel, with a copy of each function under it that has events.
+class KernelChecker {
+public:
+  KernelChecker(Function &Kernel, const Notes &Users, const Callees &Graph,
+                Instrumentation &Unit)
+      : K(Kernel, Unit.Reporter), Users(Users), Graph(Graph), Opts(Unit.Opts) {}
+  /// Adds the functions that it has changed to \p Changed.
+  void check(ArrayRef<const SharedVariable *> Variables,
+             SmallVectorImpl<Function *> &Changed);
+
+  KernelShadow K;
+
+private:
+  void addBody(Function &F, std::vector<BasicBlock *> Blocks);
+  void settleAtomics();
+  /// Returns whether there is anything to check.
+  bool plan();
+
+  const Notes &Users;
+  const Callees &Graph;
+  const Options &Opts;
+  /// The kernel's comes first.
+  std::deque<Body> Bodies;
+};
+} // namespace
+
+static bool isAtomic(const Ordering &O) {
+  return O.K == Ordering::Release || O.K == Ordering::Acquire;
+}
+
+bool Callees::isUnknown(const CallBase &Call) const {
+  if (Call.isInlineAsm())
+    return false;
+  const Function *Callee = Call.getCalledFunction();
+  if (!Callee)
+    return PointersHaveEvents;
+  // CUDA's device-side calls leave shared memory alone.
+  return (callsOtherUnit(Call) && !Call.doesNotAccessMemory() &&
+          !Callee->getName().ltrim('_').starts_with("cuda")) ||
+         (Callee->isVarArg() && WithEvents.contains(Callee));
+}
+
+Callees::Callees(Module &M, const Notes &Users)
+    : PointersHaveEvents(!isWholeProgram(M)) {
+  for (Function &F : M)
+    if (!isOurs(F) && any_of(instructions(F), [&](Instruction &I) {
+          Event E = Users.eventOf(I);
+          auto *Call = dyn_cast<CallBase>(&I);
+          return !E.Accesses.empty() || !E.Orderings.empty() ||
+                 !E.Matrices.empty() || involvesCluster(I) ||
+                 (Call && isUnknown(*Call));
+        }))
+      WithEvents.insert(&F);
+  for (unsigned N = 0; N != WithEvents.size(); ++N) {
+    const Function *F = WithEvents[N];
+    for (const User *U : F->users())
+      if (auto *Call = dyn_cast<CallBase>(U))
+        WithEvents.insert(Call->getFunction());
+    if (isKernel(*F) || !F->hasAddressTaken() ||
+        std::exchange(PointersHaveEvents, true))
+      continue;
+    for (const Function &Caller : M)
+      if (any_of(instructions(Caller), [](const Instruction &I) {
+            return isa<CallBase>(I) && cast<CallBase>(I).isIndirectCall();
+          }))
+        WithEvents.insert(&Caller);
+  }
+}
+
+void Callees::classify(Event &E) const {
+  auto *Call = dyn_cast<CallBase>(E.I);
+  E.CallsUnknown = Call && isUnknown(*Call);
+  if (Call && !E.CallsUnknown && WithEvents.contains(Call->getCalledFunction()))
+    E.Callee = Call->getCalledFunction();
+}
+
+void KernelChecker::addBody(Function &F, std::vector<BasicBlock *> Blocks) {
+  Body &B = Bodies.emplace_back();
+  B.F = &F;
+  B.Blocks = std::move(Blocks);
+  for (BasicBlock *Block : B.Blocks)
+    for (Instruction &I : *Block) {
+      Event E = Users.eventOf(I);
+      Graph.classify(E);
+      K.InCluster |= involvesCluster(I);
+      if (isa<ReturnInst>(I) && &F == &K.Kernel)
+        E.Orderings.push_back({Ordering::Exit, "return"});
+      for (const Ordering &O : E.Orderings) {
+        K.HasFence |= O.K == Ordering::Fence;
+        E.HasRival |= O.Aligned && &F != &K.Kernel;
+      }
+      if (!E.Accesses.empty() || !E.Orderings.empty() || !E.Matrices.empty() ||
+          E.Callee || E.CallsUnknown)
+        B.At[&I] = &B.Events.emplace_back(std::move(E));
+    }
+}
+
+/// Relaxed atomics order nothing without a fence. With one, a volatile access
+/// is taken to be meant as an atomic.
+void KernelChecker::settleAtomics() {
+  for (Body &B : Bodies)
+    for (Event &E : B.Events)
+      if (!K.HasFence)
+        erase_if(E.Orderings,
+                 [](const Ordering &O) { return isAtomic(O) && O.Relaxed; });
+      else if (any_of(E.Orderings, isAtomic))
+        for (DataAccess &A : E.Accesses)
+          A.Atomic = true;
+}
+
+bool KernelChecker::plan() {
+  SmallBitVector Async;
+  bool Unbounded = K.InCluster, HasFinerSync = K.InCluster;
+  Align Granule(4);
+  for (Body &B : Bodies) {
+    for (Event &E : B.Events) {
+      Unbounded |= !E.Matrices.empty();
+      HasFinerSync |= !E.Matrices.empty();
+      for (DataAccess &A : E.Accesses) {
+        if (A.Async)
+          Async |= A.Note->Variables;
+        if (A.writes() && (A.Bytes || A.Count))
+          Granule =
+              commonAlignment(std::min(Granule, A.Alignment),
+                              A.Bytes | (A.Count && !A.Async ? A.Scale : 0));
+      }
+      HasFinerSync |= any_of(E.Orderings, [](const Ordering &O) {
+        return !is_contained({Ordering::BlockBarrier, Ordering::Fence,
+                              Ordering::Exit, Ordering::Unknown},
+                             O.K);
+      });
+    }
+    if (Opts.Uninit && hasTaintUses(B, Users))
+      K.Plan |= KeepsTaints;
+  }
+  K.Plan |= Log2(Granule);
+  if (!Opts.Races)
+    return K.keeps(KeepsTaints);
+
+  findIntervals(Bodies.front(), Async);
+  bool ChecksBarriers = false;
+  for (Body &B : Bodies)
+    for (Event &E : B.Events) {
+      ChecksBarriers |=
+          E.HasRival || E.CallsUnknown ||
+          any_of(E.Orderings, [](const Ordering &O) {
+            auto *Mask = O.K == Ordering::WarpBarrier
+                             ? dyn_cast_or_null<ConstantInt>(O.Operand->Base)
+                             : nullptr;
+            return O.K == Ordering::WarpBarrier &&
+                   !(Mask && Mask->isMinusOne());
+          });
+      if (!E.Matrices.empty())
+        K.Plan |= KeepsWriters | KeepsReaders;
+      for (DataAccess &A : E.Accesses) {
+        // A peer's access, or a matrix, may be to any variable at any time.
+        if (Unbounded)
+          A.MeetsWrites = A.MeetsReads = true;
+        ++(isStamped(A) ? NumStamped : NumQuiet);
+        if (isStamped(A))
+          K.Plan |= KeepsWriters | (A.writes() ? 0 : KeepsReaders);
+      }
+    }
+  if (K.keeps(KeepsWriters) && (HasFinerSync || Async.any()))
+    K.Plan |= KeepsClocks;
+  return ChecksBarriers || K.keeps(KeepsWriters) || K.keeps(KeepsTaints);
+}
+
+void KernelChecker::check(ArrayRef<const SharedVariable *> Variables,
+                          SmallVectorImpl<Function *> &Changed) {
+  Function &Kernel = K.Kernel;
+  K.Recovers = Opts.Recover;
+  addBody(Kernel, copyBody(Kernel));
+  DenseMap<Function *, Function *> Copies;
+  for (size_t N = 0; N != Bodies.size(); ++N)
+    for (Event &E : Bodies[N].Events)
+      if (E.Callee && !Copies.contains(E.Callee)) {
+        Function &Copy = *(Copies[E.Callee] = &copyWithState(*E.Callee));
+        addBody(Copy,
+                {pointer_iterator(Copy.begin()), pointer_iterator(Copy.end())});
+      }
+  settleAtomics();
+  bool IsNeeded = plan();
+  LLVM_DEBUG(dbgs() << Kernel.getName() << ": plan " << K.Plan << '\n');
+  if (!IsNeeded) {
+    DeleteDeadBlocks(Bodies.front().Blocks);
+    for (Body &B : drop_begin(Bodies))
+      B.F->eraseFromParent();
+    return;
+  }
+
+  CallInst *Enter = nullptr;
+  ShadowCode::State First =
+      emitEntry(K, *Bodies.front().Blocks.front(), Variables, Enter);
+  for (Body &B : Bodies) {
+    ShadowCode Code(K, B.F == &Kernel ? First : stateOf(*B.F));
+    if (K.keeps(KeepsTaints))
+      checkTaints(B, Users, Code);
+    if (K.keeps(KeepsWriters))
+      checkRaces(B, Code);
+    followOrder(B, Code, Opts.Races);
+    for (Event &E : B.Events)
+      if (E.Callee)
+        callWithState(*cast<CallBase>(E.I), *Copies[E.Callee], Code.S);
+    AttributeMask Promises;
+    for (auto Kind : {Attribute::Memory, Attribute::WillReturn,
+                      Attribute::NoSync, Attribute::Speculatable})
+      Promises.addAttribute(Kind);
+    B.F->removeFnAttrs(Promises);
+    B.F->setConvergent();
+    Changed.push_back(B.F);
+  }
+  Enter->setArgOperand(0, K.unit());
+}
+
+ShadowChecker::ShadowChecker(Module &M, ModuleAnalysisManager &AM,
+                             ArrayRef<Subject> Subjects, const Origins &Where,
+                             const Exemptions &Exempt, Instrumentation &Unit)
+    : M(M), Unit(Unit) {
+  const Reachability &Graph = AM.getResult<ReachabilityAnalysis>(M);
+  for (const Subject &Work : Subjects) {
+    Users.take(*Work.F, Unit.Vars, Where, Exempt);
+    if (!isKernel(*Work.F))
+      continue;
+    auto Variables = Graph.from(*Work.F).Variables;
+    erase_if(Variables, [](const SharedVariable *Var) {
+      return Var->Global->hasMetadata(names::Unread);
+    });
+    if (!Variables.empty())
+      Kernels[Work.F] = Variables;
+  }
+}
+
+void ShadowChecker::run() {
+  Callees Graph(M, Users);
+  SmallVector<Function *> Changed;
+  bool InCluster = false;
+  for (auto &[Kernel, Variables] : Kernels) {
+    if (!canDuplicateBody(*Kernel)) {
+      M.getContext().diagnose(DiagnosticInfoUnsupported(
+          *Kernel,
+          "smemguard: races and unwritten values are not checked in this "
+          "kernel, because its inline PTX declares a name outside braces",
+          Kernel->getSubprogram(), DS_Warning));
+      continue;
+    }
+    KernelChecker Checker(*Kernel, Users, Graph, Unit);
+    Checker.check(Variables, Changed);
+    InCluster |= Checker.K.InCluster;
+  }
+  for (Function &F : M)
+    Notes::erase(F);
+  if (Changed.empty())
+    return;
+  linkShadowRuntime(M, InCluster);
+
+  // What the optimiser has yet to run would leave the clocks in memory.
+  FunctionPassManager CleanUp;
+  CleanUp.addPass(SROAPass(SROAOptions::PreserveCFG));
+  CleanUp.addPass(EarlyCSEPass());
+  CleanUp.addPass(InstCombinePass());
+  CleanUp.addPass(SimplifyCFGPass());
+  CleanUp.addPass(EarlyCSEPass());
+  for (Function *F : Changed) {
+    Unit.FAM.invalidate(*F, PreservedAnalyses::none());
+    if (!F->hasOptNone())
+      CleanUp.run(*F, Unit.FAM);
+  }
+}

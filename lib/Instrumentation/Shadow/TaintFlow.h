@@ -1,0 +1,47 @@
+//===- TaintFlow.h - Where a value from shared memory can go ----*- C++ -*-===//
+
+#ifndef SMEMGUARD_INSTRUMENTATION_SHADOW_TAINTFLOW_H
+#define SMEMGUARD_INSTRUMENTATION_SHADOW_TAINTFLOW_H
+
+#include "Events.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace smemguard {
+
+/// An operand whose value matters to an instruction.
+struct TaintUse {
+  llvm::Value *Operand;
+  shadow::Cause Why;
+};
+
+/// Within one function. What is not followed is taken to be good: values that
+/// pass through local memory or a call, or that are packed with others.
+class TaintFlow {
+public:
+  TaintFlow(Body &Of, const Notes &Users);
+
+  /// Whether \p V may come from shared memory, and may go on to matter.
+  bool carries(const llvm::Value *V) const { return Carriers.contains(V); }
+  /// Whether any value is looked at.
+  bool isNeeded() const { return Needed; }
+
+  /// Those that are carried.
+  llvm::SmallVector<TaintUse, 2> usesOf(llvm::Instruction &I) const;
+  /// Whether \p A reads a value that matters at once, or is copied.
+  bool isUsedAtOnce(const DataAccess &A) const;
+  /// The operands that the result of \p I is made of.
+  static llvm::SmallVector<llvm::Value *, 3> inputsOf(llvm::Instruction &I);
+  /// The value that \p I hands to another lane, if it is a shuffle.
+  static llvm::Value *shuffled(llvm::Instruction &I);
+
+private:
+  llvm::SmallVector<TaintUse, 2> allUsesOf(llvm::Instruction &I) const;
+
+  const Notes &Users;
+  llvm::DenseSet<const llvm::Value *> Carriers;
+  bool Needed = false;
+};
+
+} // namespace smemguard
+
+#endif
