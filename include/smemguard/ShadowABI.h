@@ -56,6 +56,9 @@ enum Plan : uint32_t {
   KeepsClocks = 1 << 5,
 };
 
+/// The words in which a kernel remembers the patterns that it has checked.
+constexpr uint32_t PatternSlots = 64;
+
 /// Who makes an access: the thread, or something that it started.
 enum class Agent : uint32_t { Thread, Copy, BulkRead, Multiply, BulkWrite };
 
@@ -99,6 +102,8 @@ enum class Cause : uint32_t {
   WarpBarrier,
   BlockBarrier,
   ClusterBarrier,
+  /// Another lane of its warp has arrived, without meeting it first.
+  BarrierBeforeArrival,
   /// The other access is a copy that its thread has not waited for.
   CopyWait,
   /// It has, but has not told this thread.

@@ -1,7 +1,7 @@
 //===- Bodies.cpp - The copies that shadow checks go into -----------------===//
 //
-//   entry:   br is_sampled(), enter, plain
-//   enter:   %block = call @__smemguard_shadow_enter(...)
+//   entry:   br is_sampled() && !is_known(<the key of its pattern>), enter,
+//   plain enter:   %block = call @__smemguard_shadow_enter(...)
 //            br %block != null, shadow, plain
 //
 //===----------------------------------------------------------------------===//
@@ -10,6 +10,8 @@
 #include "smemguard/Analysis/Memory/SharedVariables.h"
 #include "smemguard/IR/InlineAsm.h"
 #include "smemguard/IR/Names.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
@@ -26,6 +28,13 @@ std::vector<BasicBlock *> smemguard::copyBody(Function &Kernel) {
         Slot && isa<Constant>(Slot->getArraySize()))
       Slot->moveBefore(Entry.getTerminator()->getIterator());
   ValueToValueMapTy Map;
+  // An array gets into registers only once every loop over it is unrolled.
+  for (Instruction &I : make_early_inc_range(Entry))
+    if (isa<AllocaInst>(I)) {
+      Instruction *Own = I.clone();
+      Own->insertBefore(I.getIterator());
+      Map[&I] = Own;
+    }
   std::vector<BasicBlock *> Copies;
   for (BasicBlock *Block : to_vector(make_pointer_range(drop_begin(Kernel))))
     Map[Block] =
@@ -34,10 +43,29 @@ std::vector<BasicBlock *> smemguard::copyBody(Function &Kernel) {
   return Copies;
 }
 
+/// i64: the same for blocks with the same accesses; 0 for one at an edge.
+static Value *emitKey(ShadowCode &B, AccessPattern &Pattern) {
+  Pattern.emit(B);
+  Type *I64 = B.getInt64Ty();
+  Value *Key = B.call("inline_start_key", I64, {});
+  for (Value *Input : Pattern.Inputs) {
+    Type *Bits = B.getIntNTy(
+        B.K.Kernel.getDataLayout().getTypeSizeInBits(Input->getType()));
+    Input = B.CreateFreeze(B.CreateBitOrPointerCast(Input, Bits));
+    Key = B.call("inline_add_to_key", I64, {Key, B.CreateZExt(Input, I64)});
+  }
+  for (Value *Condition : Pattern.Conditions)
+    Key = B.call("inline_add_vote", I64,
+                 {Key, B.CreateIntrinsic(
+                           Intrinsic::nvvm_barrier_cta_red_popc_aligned_all,
+                           {B.getInt32(0), B.CreateFreeze(Condition)})});
+  return Key;
+}
+
 ShadowCode::State
 smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
                      ArrayRef<const SharedVariable *> Variables,
-                     CallInst *&Enter) {
+                     AccessPattern *Pattern, CallInst *&Enter) {
   BasicBlock &Entry = K.Kernel.getEntryBlock(),
              *Plain = Entry.getSingleSuccessor();
   ShadowCode B(K, {});
@@ -57,6 +85,22 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
       Sampled, Plain);
 
   B.SetInsertPoint(Sampled);
+  Value *Key = B.getInt64(0), *Seen = ConstantPointerNull::get(B.getPtrTy());
+  if (Pattern) {
+    Key = emitKey(B, *Pattern);
+    Type *Table = ArrayType::get(B.getInt64Ty(), shadow::PatternSlots);
+    Seen = new GlobalVariable(
+        *K.Kernel.getParent(), Table, /*isConstant=*/false,
+        GlobalValue::InternalLinkage, Constant::getNullValue(Table),
+        names::ShadowUnit + "_seen_" + K.Kernel.getName());
+    Value *IsKnown = B.CreateIntrinsic(
+        Intrinsic::nvvm_barrier_cta_red_and_aligned_all,
+        {B.getInt32(0),
+         B.CreateIsNotNull(B.call("inline_is_known", I32, {Seen, Key}))});
+    BasicBlock *New = NewBlock();
+    B.CreateCondBr(IsKnown, Plain, New);
+    B.SetInsertPoint(New);
+  }
   SmallVector<std::pair<Value *, Value *>> Extents;
   for (const SharedVariable *Var : Variables) {
     Value *Symbol = B.CreatePtrToInt(Var->Global, I32);
@@ -97,6 +141,8 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
        {shadow::Base, shadow::Warp, shadow::Epoch, shadow::Flags})
     B.CreateStore(B.getInt32(Part != shadow::Flags),
                   B.CreateConstGEP1_32(I32, S.Clock, Part));
+  if (Pattern)
+    B.call("inline_name_pattern", {S.Block, Seen, Key});
   for (auto [N, Var, Extent] : enumerate(Variables, Extents))
     B.call("inline_name_variable", {S.Block, B.getInt32(N), B.getInt32(Var->Id),
                                     Extent.first, Extent.second});
@@ -107,6 +153,22 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
           "~{memory}")
       ->setConvergent();
   return S;
+}
+
+void smemguard::discourageUnrolling(Body &Copy) {
+  LLVMContext &Ctx = Copy.F->getContext();
+  // The accumulators of wgmma have to get into registers.
+  bool Multiplies =
+      any_of(Copy.Events, [](const Event &E) { return !E.Matrices.empty(); });
+  MDNode *Hint = MDNode::get(
+      Ctx, MDString::get(Ctx, Multiplies ? "llvm.loop.unroll.runtime.disable"
+                                         : "llvm.loop.unroll.disable"));
+  DominatorTree Tree(*Copy.F);
+  LoopInfo Loops(Tree);
+  for (BasicBlock *Block : Copy.Blocks)
+    if (Loop *L = Loops.getLoopFor(Block); L && L->getHeader() == Block)
+      L->setLoopID(makePostTransformationMetadata(Ctx, L->getLoopID(),
+                                                  {"llvm.loop.unroll."}, Hint));
 }
 
 Function &smemguard::copyWithState(Function &F) {

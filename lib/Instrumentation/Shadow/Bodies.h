@@ -3,6 +3,7 @@
 #ifndef SMEMGUARD_INSTRUMENTATION_SHADOW_BODIES_H
 #define SMEMGUARD_INSTRUMENTATION_SHADOW_BODIES_H
 
+#include "Pattern.h"
 #include "ShadowCode.h"
 
 namespace smemguard {
@@ -12,10 +13,13 @@ namespace smemguard {
 std::vector<llvm::BasicBlock *> copyBody(llvm::Function &Kernel);
 
 /// Has the blocks that get a shadow run \p Copy. The first argument of \p Enter
-/// is left to be set to the kernel's unit.
+/// is left to be set to the kernel's unit. \p Pattern may be null.
 ShadowCode::State emitEntry(KernelShadow &K, llvm::BasicBlock &Copy,
                             llvm::ArrayRef<const SharedVariable *> Variables,
-                            llvm::CallInst *&Enter);
+                            AccessPattern *Pattern, llvm::CallInst *&Enter);
+
+/// Keeps the checked code small, which saves ptxas more than it costs to run.
+void discourageUnrolling(Body &Copy);
 
 /// A private copy of \p F whose last parameters are a ShadowCode::State.
 llvm::Function &copyWithState(llvm::Function &F);

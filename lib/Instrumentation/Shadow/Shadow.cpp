@@ -24,6 +24,7 @@ using namespace smemguard;
 using namespace smemguard::shadow;
 
 STATISTIC(NumStamped, "Accesses that are checked for races");
+STATISTIC(NumRepeating, "Kernels whose blocks repeat their accesses");
 STATISTIC(NumQuiet, "Accesses that no write can race with");
 
 namespace {
@@ -48,8 +49,7 @@ public:
                 Instrumentation &Unit)
       : K(Kernel, Unit.Reporter), Users(Users), Graph(Graph), Opts(Unit.Opts) {}
   /// Adds the functions that it has changed to \p Changed.
-  void check(ArrayRef<const SharedVariable *> Variables,
-             SmallVectorImpl<Function *> &Changed);
+  void check(KernelNotes &Of, SmallVectorImpl<Function *> &Changed);
 
   KernelShadow K;
 
@@ -209,7 +209,7 @@ bool KernelChecker::plan() {
   return ChecksBarriers || K.keeps(KeepsWriters) || K.keeps(KeepsTaints);
 }
 
-void KernelChecker::check(ArrayRef<const SharedVariable *> Variables,
+void KernelChecker::check(KernelNotes &Of,
                           SmallVectorImpl<Function *> &Changed) {
   Function &Kernel = K.Kernel;
   K.Recovers = Opts.Recover;
@@ -232,11 +232,19 @@ void KernelChecker::check(ArrayRef<const SharedVariable *> Variables,
     return;
   }
 
+  // The pattern knows nothing of callees, or of order that data decides.
+  bool Repeats = Bodies.size() == 1 && !K.InCluster &&
+                 none_of(Bodies.front().Events, [](const Event &E) {
+                   return E.CallsUnknown || any_of(E.Orderings, isAtomic);
+                 });
+  NumRepeating += Repeats && Of.Pattern;
   CallInst *Enter = nullptr;
   ShadowCode::State First =
-      emitEntry(K, *Bodies.front().Blocks.front(), Variables, Enter);
+      emitEntry(K, *Bodies.front().Blocks.front(), Of.Variables,
+                Repeats ? Of.Pattern.get() : nullptr, Enter);
   for (Body &B : Bodies) {
     ShadowCode Code(K, B.F == &Kernel ? First : stateOf(*B.F));
+    discourageUnrolling(B);
     if (K.keeps(KeepsTaints))
       checkTaints(B, Users, Code);
     if (K.keeps(KeepsWriters))
@@ -270,7 +278,7 @@ ShadowChecker::ShadowChecker(Module &M, ModuleAnalysisManager &AM,
       return Var->Global->hasMetadata(names::Unread);
     });
     if (!Variables.empty())
-      Kernels[Work.F] = Variables;
+      Kernels[Work.F] = {Variables, AccessPattern::of(*Work.F, Users)};
   }
 }
 
@@ -278,7 +286,7 @@ void ShadowChecker::run() {
   Callees Graph(M, Users);
   SmallVector<Function *> Changed;
   bool InCluster = false;
-  for (auto &[Kernel, Variables] : Kernels) {
+  for (auto &[Kernel, Of] : Kernels) {
     if (!canDuplicateBody(*Kernel)) {
       M.getContext().diagnose(DiagnosticInfoUnsupported(
           *Kernel,
@@ -288,7 +296,7 @@ void ShadowChecker::run() {
       continue;
     }
     KernelChecker Checker(*Kernel, Users, Graph, Unit);
-    Checker.check(Variables, Changed);
+    Checker.check(Of, Changed);
     InCluster |= Checker.K.InCluster;
   }
   for (Function &F : M)

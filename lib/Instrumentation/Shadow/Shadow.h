@@ -3,11 +3,16 @@
 #ifndef SMEMGUARD_INSTRUMENTATION_SHADOW_SHADOW_H
 #define SMEMGUARD_INSTRUMENTATION_SHADOW_SHADOW_H
 
-#include "Events.h"
 #include "Instrumentation/Common/Checkers.h"
+#include "Pattern.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace smemguard {
+
+struct KernelNotes {
+  llvm::SmallVector<const SharedVariable *, 4> Variables;
+  std::unique_ptr<AccessPattern> Pattern;
+};
 
 /// Races, barriers and unwritten values. These go in after the bounds checks,
 /// in a copy of each kernel's body, so that a block which is not sampled runs
@@ -24,9 +29,7 @@ private:
   llvm::Module &M;
   Instrumentation &Unit;
   Notes Users;
-  llvm::MapVector<llvm::Function *,
-                  llvm::SmallVector<const SharedVariable *, 4>>
-      Kernels;
+  llvm::MapVector<llvm::Function *, KernelNotes> Kernels;
 };
 
 } // namespace smemguard

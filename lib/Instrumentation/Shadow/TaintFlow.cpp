@@ -79,27 +79,56 @@ bool TaintFlow::isUsedAtOnce(const DataAccess &A) const {
     return false;
   if (auto *Copy = dyn_cast<MemTransferInst>(A.I))
     return !mayCopyPadding(A) &&
-           !isa<AllocaInst>(getUnderlyingObject(Copy->getRawDest()));
+           (arrayWrittenBy(*Copy) ||
+            !isa<AllocaInst>(getUnderlyingObject(Copy->getRawDest())));
   auto *Update = dyn_cast<AtomicRMWInst>(A.I);
   return A.Kind == AccessKind::Update && A.Name == "atomic" &&
          !(Update && Update->getOperation() == AtomicRMWInst::Xchg) &&
          (!isa<CallBase>(A.I) || isa<IntrinsicInst>(A.I));
 }
 
-TaintFlow::TaintFlow(Body &Of, const Notes &Users) : Users(Users) {
+TaintFlow::TaintFlow(Body &Of, const Notes &Users)
+    : Users(Users), Arrays(*Of.F) {
+  // Forwards from the reads, noting where each value came from.
   SetVector<Value *> Reached;
+  DenseMap<Value *, SmallVector<Value *, 2>> Sources;
+  auto Flows = [&](Value *From, Value *To) {
+    Reached.insert(To);
+    Sources[To].push_back(From);
+  };
+  DenseMap<Value *, const LocalArray *> ArrayAt;
+  auto Enters = [&](Value *From, const LocalArray *A) {
+    if (A)
+      Flows(From, (ArrayAt[A->Slot] = A)->Slot);
+  };
   for (Event &E : Of.Events)
     for (const DataAccess &A : E.Accesses) {
       Needed |= isUsedAtOnce(A);
-      if (isa<LoadInst>(E.I) && !A.Note->OptedOut && !mayCopyPadding(A))
+      if (!A.reads() || A.Note->OptedOut || mayCopyPadding(A))
+        continue;
+      if (isa<LoadInst>(E.I))
         Reached.insert(E.I);
+      Enters(nullptr, Arrays.writtenBy(E.I));
     }
-  for (unsigned N = 0; N != Reached.size(); ++N)
-    for (User *U : Reached[N]->users())
-      if (is_contained(inputsOf(*cast<Instruction>(U)), Reached[N]))
-        Reached.insert(U);
-
   SmallVector<Value *> Work;
+  for (unsigned N = 0; N != Reached.size(); ++N) {
+    Value *V = Reached[N];
+    if (const LocalArray *A = ArrayAt.lookup(V)) {
+      for (Instruction *Reader : A->Readers)
+        if (isa<LoadInst>(Reader))
+          Flows(V, Reader);
+        else if (!isa<AllocaInst>(getUnderlyingObject(Reader->getOperand(0))))
+          Work.push_back(V);
+      continue;
+    }
+    for (User *U : V->users())
+      if (is_contained(inputsOf(*cast<Instruction>(U)), V))
+        Flows(V, U);
+      else if (isa<StoreInst>(U) && U->getOperand(0) == V)
+        Enters(V, Arrays.writtenBy(U));
+  }
+
+  // And back from the uses.
   for (BasicBlock *Block : Of.Blocks)
     for (Instruction &I : *Block)
       for (const TaintUse &U : allUsesOf(I))
@@ -107,6 +136,6 @@ TaintFlow::TaintFlow(Body &Of, const Notes &Users) : Users(Users) {
   while (!Work.empty())
     if (Value *V = Work.pop_back_val();
         Reached.contains(V) && Carriers.insert(V).second)
-      append_range(Work, inputsOf(*cast<Instruction>(V)));
+      append_range(Work, Sources.lookup(V));
   Needed |= !Carriers.empty();
 }

@@ -4,6 +4,7 @@
 #define SMEMGUARD_INSTRUMENTATION_SHADOW_TAINTFLOW_H
 
 #include "Events.h"
+#include "LocalArrays.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace smemguard {
@@ -15,7 +16,8 @@ struct TaintUse {
 };
 
 /// Within one function. What is not followed is taken to be good: values that
-/// pass through local memory or a call, or that are packed with others.
+/// pass through a call or through local memory other than a LocalArray, or that
+/// are packed with others.
 class TaintFlow {
 public:
   TaintFlow(Body &Of, const Notes &Users);
@@ -25,6 +27,13 @@ public:
   /// Whether any value is looked at.
   bool isNeeded() const { return Needed; }
 
+  /// The carrying array that \p I reads, or writes.
+  const LocalArray *arrayReadBy(const llvm::Instruction &I) const {
+    return ifCarrying(Arrays.readBy(&I));
+  }
+  const LocalArray *arrayWrittenBy(const llvm::Instruction &I) const {
+    return ifCarrying(Arrays.writtenBy(&I));
+  }
   /// Those that are carried.
   llvm::SmallVector<TaintUse, 2> usesOf(llvm::Instruction &I) const;
   /// Whether \p A reads a value that matters at once, or is copied.
@@ -37,7 +46,12 @@ public:
 private:
   llvm::SmallVector<TaintUse, 2> allUsesOf(llvm::Instruction &I) const;
 
+  const LocalArray *ifCarrying(const LocalArray *A) const {
+    return A && carries(A->Slot) ? A : nullptr;
+  }
+
   const Notes &Users;
+  LocalArrays Arrays;
   llvm::DenseSet<const llvm::Value *> Carriers;
   bool Needed = false;
 };

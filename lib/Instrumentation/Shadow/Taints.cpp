@@ -12,6 +12,7 @@
 
 #include "ShadowCode.h"
 #include "TaintFlow.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/MDBuilder.h"
@@ -47,6 +48,8 @@ private:
   void findRuns(BasicBlock &Block);
   Value *place(const DataAccess &A, unsigned Granule);
   Value *slot(Value *V, bool Incoming = false);
+  Value *element(const LocalArray &A, Instruction &I, Value *Pointer,
+                 unsigned N);
   Value *taintOf(Value *V);
   Value *combine(Instruction &I);
   Value *loadTaint(const DataAccess &A);
@@ -94,7 +97,8 @@ void TaintChecker::findRuns(BasicBlock &Block) {
          (Flow.carries(&I) && TaintFlow::shuffled(I))))
       EndRun(I);
     FollowsStrong = IsStrong;
-    if (Reads || Writes || Flow.carries(&I) || !Flow.usesOf(I).empty()) {
+    if (Reads || Writes || Flow.carries(&I) || !Flow.usesOf(I).empty() ||
+        Flow.arrayReadBy(I) || Flow.arrayWrittenBy(I)) {
       Runs.back().Members.push_back(&I);
       RunOf[&I] = Runs.size() - 1;
     }
@@ -123,6 +127,19 @@ Value *TaintChecker::slot(Value *V, bool Incoming) {
   unsigned Number =
       SlotNumbers.try_emplace({V, Incoming}, SlotNumbers.size()).first->second;
   return B.CreateConstGEP1_32(B.getInt32Ty(), Slots, Number);
+}
+
+/// The slot of the Nth element that \p I touches.
+Value *TaintChecker::element(const LocalArray &A, Instruction &I,
+                             Value *Pointer, unsigned N) {
+  Value *First = slot(A.Slot);
+  for (unsigned Next = 1; Next != A.elements(); ++Next)
+    if (!SlotNumbers.try_emplace({A.Slot, Next}, SlotNumbers.size()).second)
+      break;
+  Value *Index = B.CreateBinaryIntrinsic(Intrinsic::umin, A.index(B, Pointer),
+                                         B.getInt64(A.elements() - A.span(I)));
+  return B.CreateConstGEP1_32(B.getInt32Ty(),
+                              B.CreateGEP(B.getInt32Ty(), First, Index), N);
 }
 
 Value *TaintChecker::taintOf(Value *V) {
@@ -182,15 +199,29 @@ Value *TaintChecker::combine(Instruction &I) {
 }
 
 Value *TaintChecker::loadTaint(const DataAccess &A) {
+  if (B.isFast(A) && B.granules(A) == 1) {
+    Value *Held = B.CreateLoad(B.getInt32Ty(), place(A, 0));
+    Value *Own = B.CreateOr(B.CreateAnd(B.address(A), abi::WindowMask),
+                            B.K.site(A) << shadow::TaintAddressBits);
+    return B.CreateSelect(B.CreateICmpEQ(Held, B.getInt32(shadow::Unwritten)),
+                          Own, Held);
+  }
   return B.call("load_taint", B.getInt32Ty(),
                 {B.S.Block, B.getInt32(B.K.site(A)), B.address(A), B.bytes(A)});
 }
 
 void TaintChecker::storeTaint(const DataAccess &A, Value *Taint) {
   if (B.isFast(A)) {
+    // Loads are served by the multiprocessor's cache, and stores go through it.
+    Value *Differs = B.getFalse();
+    for (unsigned N = 0; N != B.granules(A); ++N)
+      Differs = B.CreateOr(
+          B.CreateICmpNE(B.CreateLoad(B.getInt32Ty(), place(A, N)), Taint),
+          Differs);
+    Instruction *Next = B.enterIf(Differs);
     for (unsigned N = 0; N != B.granules(A); ++N)
       B.CreateStore(Taint, place(A, N));
-    return;
+    return B.SetInsertPoint(Next);
   }
   Value *Address = B.address(A), *Bytes = B.bytes(A);
   std::optional<SyncOperand> Ranks =
@@ -211,17 +242,21 @@ void TaintChecker::storeTaint(const DataAccess &A, Value *Taint) {
 /// If there is a \p Pointer, it has to be to global memory.
 void TaintChecker::use(Value *Taint, Instruction &I, Cause Why,
                        Value *Pointer) {
+  if (Pointer && isa<AllocaInst>(getUnderlyingObject(Pointer)))
+    return;
   if (Pointer)
     Taint = B.CreateSelect(
         B.CreateIntrinsic(Intrinsic::nvvm_isspacep_global,
                           B.CreateAddrSpaceCast(Pointer, B.getPtrTy())),
         Taint, B.getInt32(0));
   ArrayRef<DataAccess> Accesses = accessesAt(I);
+  Instruction *Next = B.enterIf(B.CreateIsNotNull(Taint), /*IsRare=*/true);
   B.call("use_taint",
          {B.S.Block, Taint,
           B.getInt32(Accesses.empty() ? B.K.site(I, "use")
                                       : B.K.site(Accesses.front())),
           B.getInt32(uint32_t(Why))});
+  B.SetInsertPoint(Next);
 }
 
 /// Works out all that \p I does to taints.
@@ -234,7 +269,22 @@ void TaintChecker::follow(Instruction &I) {
     Value *Taint = taintOf(U.Operand);
     if (U.Why == Cause::Stored)
       Stored = Taint;
-    use(Taint, I, U.Why, U.Why == Cause::Stored ? Target : nullptr);
+    if (U.Why != Cause::Stored || accessesAt(I).empty() ||
+        !accessesAt(I).front().Note->IsInside)
+      use(Taint, I, U.Why, U.Why == Cause::Stored ? Target : nullptr);
+  }
+  if (const LocalArray *A = Flow.arrayReadBy(I)) {
+    // As in shared memory, a copy is good if any part of it is.
+    Value *Taint = nullptr, *From = I.getOperand(isa<LoadInst>(I) ? 0 : 1);
+    for (unsigned N = 0; N != A->span(I); ++N) {
+      Value *Held = B.CreateLoad(B.getInt32Ty(), element(*A, I, From, N),
+                                 /*isVolatile=*/true);
+      Taint = N ? B.CreateBinaryIntrinsic(Intrinsic::umin, Taint, Held) : Held;
+    }
+    if (isa<LoadInst>(I))
+      Taints[&I] = Taint;
+    else if (Taint)
+      use(Stored = Taint, I, Cause::Stored, Target);
   }
   for (const DataAccess &A : accessesAt(I)) {
     if (isRead(A)) {
@@ -248,6 +298,12 @@ void TaintChecker::follow(Instruction &I) {
     }
     if (A.writes() && A.Address && !A.Async)
       storeTaint(A, Stored);
+  }
+  if (const LocalArray *A = Flow.arrayWrittenBy(I)) {
+    if (isa<StoreInst>(I))
+      Stored = taintOf(I.getOperand(0));
+    for (unsigned N = 0; N != A->span(I); ++N)
+      B.CreateStore(Stored, element(*A, I, Target, N), /*isVolatile=*/true);
   }
   if (!Flow.carries(&I))
     return;
@@ -301,8 +357,10 @@ void TaintChecker::emit(const Run &R) {
         storeTaint(A, B.getInt32(0));
 
   B.SetInsertPoint(Slow);
+  Instruction *Cleared = B.enterIf(B.CreateIsNull(WasDirty));
   Clearings.push_back(
-      B.call("clear_taints", B.getVoidTy(), {WasDirty, Slots, B.getInt32(0)}));
+      B.call("clear_taints", B.getVoidTy(), {B.S.Block, Slots, B.getInt32(0)}));
+  B.SetInsertPoint(Cleared);
   B.CreateStore(B.getInt32(1), Dirty);
   Taints.clear();
   for (Instruction *I : R.Members)
@@ -343,10 +401,7 @@ void TaintChecker::check() {
   Slots->setAllocatedType(
       ArrayType::get(B.getInt32Ty(), SlotNumbers.size() + 1));
   for (CallInst *Call : Clearings)
-    if (SlotNumbers.empty())
-      Call->eraseFromParent();
-    else
-      Call->setArgOperand(2, B.getInt32(SlotNumbers.size()));
+    Call->setArgOperand(2, B.getInt32(SlotNumbers.size()));
 }
 
 bool smemguard::hasTaintUses(Body &Of, const Notes &Users) {

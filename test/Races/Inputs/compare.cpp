@@ -23,6 +23,7 @@ void shadow::report(Block &, const Finding &F) {
   Reported.insert({std::min(A, B), std::max(A, B)});
 }
 void shadow::flushFindings(Block &) {}
+void shadow::notePattern(Block &) {}
 void shadow::notice(const Unit &, uint32_t, Cause) { abort(); }
 void shadow::stop(Block &, uint32_t, Cause) { abort(); }
 

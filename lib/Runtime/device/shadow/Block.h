@@ -121,6 +121,11 @@ struct alignas(LineBytes) Block {
   uint32_t Alerts;
   /// Set when order can no longer be known; nothing is reported from then on.
   uint32_t Stopped;
+  /// Set if what was found rests on values: threads have stored to one place,
+  /// or have read unwritten memory. Other blocks of its pattern may then
+  /// differ.
+  uint32_t DependsOnData;
+  uint64_t *Seen, Key;
 
   /// The block's variables lie from Low up to High.
   uint32_t Low, High, Plan, Warps, Rank, Ranks;
@@ -183,6 +188,8 @@ struct Layout {
 void report(Block &B, const Finding &F);
 /// Reports the races that were deferred.
 void flushFindings(Block &B);
+/// Counts \p B among the checked blocks of its pattern.
+void notePattern(Block &B);
 /// Says that something goes unchecked at \p Site.
 void notice(const Unit &Of, uint32_t Site, Cause Why);
 /// Ends all checks in the cluster of \p B.

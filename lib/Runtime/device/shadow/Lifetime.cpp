@@ -212,6 +212,7 @@ ENTRY(void, leave)(Block *B, Clock C, uint32_t Site) {
     return;
   B->fence();
   flushFindings(*B);
+  notePattern(*B);
   if (B->Ranks == 1)
     return giveBack(*B);
   checkVisits(*B);

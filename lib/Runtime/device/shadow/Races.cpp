@@ -100,12 +100,13 @@ OUTLINE Cause missingOrder(Block &B, Clock C, Stamp Own, Stamp S) {
     return Missing;
   uint32_t Lanes = S.isCollective() ? AllLanes : 1u << S.thread() % 32;
   if (By == Agent::Thread) {
-    bool Met = InWarp &&
-               Progress::unpack(B.Threads[Me].Neighbours).covers(Time, Lanes);
-    return Met || (Knows && Progress::unpack(load(All.own()[S.warp()]))
-                                .covers(Time, Lanes))
-               ? Cause::None
-               : Missing;
+    Progress Told = Progress::unpack(Knows ? load(All.own()[S.warp()]) : 0);
+    if (Told.covers(Time, Lanes) ||
+        (InWarp &&
+         Progress::unpack(B.Threads[Me].Neighbours).covers(Time, Lanes)))
+      return Cause::None;
+    return !InWarp && Told.covers(Time, AllLanes) ? Cause::BarrierBeforeArrival
+                                                  : Missing;
   }
   if (By == Agent::BulkWrite)
     return All.knows(All.mbarrier(S.hash()), Time, 0, Knows)
@@ -207,6 +208,7 @@ inline void Visit::write(uint32_t Granule) {
   // Of two threads that stamp at once, one reads the other's stamp back.
   for (uint32_t Look = 0; Look != 2; ++Look) {
     if (Cause Why = missing(Last); Why != Cause::None) {
+      store(B.DependsOnData, 1u);
       bool WasOrdinary = Last.agent() == Agent::Thread && !Last.isAtomic();
       if (!IsOrdinary || !WasOrdinary) {
         // Two copies may well bring the same bytes.

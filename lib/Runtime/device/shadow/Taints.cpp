@@ -58,15 +58,15 @@ ENTRY(void, store_multicast)
 }
 
 /// A thread's own taints are valid once it has met one.
-ENTRY(void, clear_taints)(uint32_t WasDirty, uint32_t *Slots, uint32_t Count) {
-  for (uint32_t I = 0; !WasDirty && I != Count; ++I)
+ENTRY(void, clear_taints)(Block *B, uint32_t *Slots, uint32_t Count) {
+  store(B->DependsOnData, 1u);
+  for (uint32_t I = 0; I != Count; ++I)
     Slots[I] = 0;
 }
 
 ENTRY(void, use_taint)(Block *B, uint32_t Taint, uint32_t Site, uint32_t Why) {
-  if (Taint)
-    report(*B, {abi::FaultKind::Uninit, Cause(Why),
-                Taint & ((1 << TaintAddressBits) - 1), 0,
-                Stamp::of(Taint >> TaintAddressBits, 0, 0, B->Rank),
-                Stamp::of(Site, 0, 0, B->Rank)});
+  report(*B, {abi::FaultKind::Uninit, Cause(Why),
+              Taint & ((1 << TaintAddressBits) - 1), 0,
+              Stamp::of(Taint >> TaintAddressBits, 0, 0, B->Rank),
+              Stamp::of(Site, 0, 0, B->Rank)});
 }

@@ -74,6 +74,9 @@ static const char *missingStep(Cause Why) {
     return "the two threads are in one warp; add __syncwarp()";
   case Cause::ClusterBarrier:
     return "the two threads are in different blocks; add cluster.sync()";
+  case Cause::BarrierBeforeArrival:
+    return "another lane arrives for the whole warp without waiting for this "
+           "one; add __syncwarp() ahead of that arrival,";
   case Cause::CopyWait:
     return "the copy may be under way, and no barrier completes it; have its "
            "thread commit it and wait for it with cp.async.wait_group, and "
@@ -118,7 +121,11 @@ static void explainRace(Diagnosis &D, Cause Why) {
 
   bool BothWrite =
       D.Site.Kind == abi::Access::Write && Second.Kind == abi::Access::Write;
-  D.Headline.add(" races with another %s", nameOf(Second.Kind));
+  D.Headline.add(" races with a%s %s",
+                 Second.Kind == D.Site.Kind           ? "nother"
+                 : Second.Kind == abi::Access::Update ? "n"
+                                                      : "",
+                 nameOf(Second.Kind));
   addOtherAccess(D);
   if (D.Other->LastSync) {
     const abi::Site &Sync = *D.T[D.Other->LastSync]->sites();
@@ -129,9 +136,14 @@ static void explainRace(Diagnosis &D, Cause Why) {
     D.Details.add("  nothing synchronises them\n");
   }
 
+  // Had the threads come the other way round, the copy would have been named.
+  if (Why <= Cause::ClusterBarrier && D.Site.Kind == abi::Access::Write &&
+      !strncmp(D.T[D.Site.Operation], "cp.", 3))
+    D.Hints[1].add("or, if that access is meant to follow the copy, have its "
+                   "thread wait for the copy first");
   D.Hints[0].add("%s ", missingStep(Why));
   addInterval(D.Hints[0], D);
-  if (Why > Cause::ClusterBarrier)
+  if (Why > Cause::ClusterBarrier || *D.Hints[1].str())
     return;
   if (BothWrite)
     D.Hints[1].add("if the threads were meant to write different elements, "
