@@ -26,7 +26,7 @@ constexpr uint32_t LineBytes = 128;
 
 struct Setup {
   char *Pool;
-  /// One block in this many is checked.
+  /// One block in this many is checked: a power of two.
   uint32_t Sample;
   uint16_t Arenas;
   /// The lines in a unit.

@@ -43,23 +43,31 @@ std::vector<BasicBlock *> smemguard::copyBody(Function &Kernel) {
   return Copies;
 }
 
-/// i64: the same for blocks with the same accesses; 0 for one at an edge.
-static Value *emitKey(ShadowCode &B, AccessPattern &Pattern) {
+/// Returns the slot that remembers the pattern, and the thread's key.
+static std::pair<Value *, Value *> emitKey(ShadowCode &B,
+                                           AccessPattern &Pattern) {
   Pattern.emit(B);
-  Type *I64 = B.getInt64Ty();
+  Function &Kernel = B.K.Kernel;
+  Type *I64 = B.getInt64Ty(),
+       *Table = ArrayType::get(I64, shadow::PatternSlots);
   Value *Key = B.call("inline_start_key", I64, {});
   for (Value *Input : Pattern.Inputs) {
-    Type *Bits = B.getIntNTy(
-        B.K.Kernel.getDataLayout().getTypeSizeInBits(Input->getType()));
+    Type *Bits =
+        B.getIntNTy(Kernel.getDataLayout().getTypeSizeInBits(Input->getType()));
     Input = B.CreateFreeze(B.CreateBitOrPointerCast(Input, Bits));
     Key = B.call("inline_add_to_key", I64, {Key, B.CreateZExt(Input, I64)});
   }
-  for (Value *Condition : Pattern.Conditions)
-    Key = B.call("inline_add_vote", I64,
-                 {Key, B.CreateIntrinsic(
-                           Intrinsic::nvvm_barrier_cta_red_popc_aligned_all,
-                           {B.getInt32(0), B.CreateFreeze(Condition)})});
-  return Key;
+  Value *Seen = new GlobalVariable(
+      *Kernel.getParent(), Table, /*isConstant=*/false,
+      GlobalValue::InternalLinkage, Constant::getNullValue(Table),
+      names::ShadowUnit + "_seen_" + Kernel.getName());
+  Value *Slot = B.call("inline_slot_of", B.getPtrTy(), {Seen, Key});
+  Value *Truths = B.getInt64(0);
+  for (auto [Bit, Condition] : enumerate(Pattern.Conditions))
+    Truths = B.CreateOr(
+        B.CreateShl(B.CreateZExt(B.CreateFreeze(Condition), I64), Bit + 3),
+        Truths);
+  return {Slot, B.CreateXor(Key, Truths)};
 }
 
 ShadowCode::State
@@ -85,14 +93,9 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
       Sampled, Plain);
 
   B.SetInsertPoint(Sampled);
-  Value *Key = B.getInt64(0), *Seen = ConstantPointerNull::get(B.getPtrTy());
+  Value *Key = nullptr, *Seen = nullptr;
   if (Pattern) {
-    Key = emitKey(B, *Pattern);
-    Type *Table = ArrayType::get(B.getInt64Ty(), shadow::PatternSlots);
-    Seen = new GlobalVariable(
-        *K.Kernel.getParent(), Table, /*isConstant=*/false,
-        GlobalValue::InternalLinkage, Constant::getNullValue(Table),
-        names::ShadowUnit + "_seen_" + K.Kernel.getName());
+    std::tie(Seen, Key) = emitKey(B, *Pattern);
     Value *IsKnown = B.CreateIntrinsic(
         Intrinsic::nvvm_barrier_cta_red_and_aligned_all,
         {B.getInt32(0),
@@ -152,6 +155,8 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
                       : "barrier.sync 0;",
           "~{memory}")
       ->setConvergent();
+  if (Pattern)
+    B.call("inline_confirm_pattern", {S.Block, Key});
   return S;
 }
 

@@ -11,8 +11,8 @@
 using namespace llvm;
 using namespace smemguard;
 
-/// Each costs every block a barrier.
-static constexpr unsigned MaxConditions = 8;
+/// Each takes a bit of the key.
+static constexpr unsigned MaxConditions = 32;
 static constexpr unsigned MaxDepth = 32;
 
 /// "tid" for a read of %tid.x; empty if \p V reads no special register.

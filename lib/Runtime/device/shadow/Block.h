@@ -121,10 +121,10 @@ struct alignas(LineBytes) Block {
   uint32_t Alerts;
   /// Set when order can no longer be known; nothing is reported from then on.
   uint32_t Stopped;
-  /// Set if what was found rests on values: threads have stored to one place,
-  /// or have read unwritten memory. Other blocks of its pattern may then
-  /// differ.
-  uint32_t DependsOnData;
+  /// Set if the block cannot stand for others with its key. That is so once
+  /// threads have stored to one place or read unwritten memory, since values
+  /// then decide what is found.
+  uint32_t IsSpecial;
   uint64_t *Seen, Key;
 
   /// The block's variables lie from Low up to High.

@@ -26,20 +26,20 @@ INLINE uint32_t numberOf(abi::Dim3 Index, abi::Dim3 Of) {
   return (Index.Z * Of.Y + Index.Y) * Of.X + Index.X;
 }
 
-/// Whether number \p Index is in this launch's sample, of \p Count in all. Each
+/// Whether number \p Index is in this launch's sample, of \p Of in all. Each
 /// stands for \p Blocks blocks.
 INLINE bool isSampled(uint32_t Index, abi::Dim3 Of, uint32_t Blocks) {
   uint32_t Sample = TheSetup.Sample;
   if (Sample <= 1)
     return true;
-  uint32_t First = (gpu::launchNumber() - 1) % Sample,
-           Count = Of.X * Of.Y * Of.Z;
+  uint32_t First = (gpu::launchNumber() - 1) & (Sample - 1);
   if (!Index && !gpu::threadNumber() && Blocks) {
+    uint32_t Count = Of.X * Of.Y * Of.Z;
     gpu::fetchAdd(TheSetup.Blocks[0], uint64_t(Count) * Blocks);
     gpu::fetchAdd(TheSetup.Blocks[1],
                   uint64_t((Count + Sample - 1 - First) / Sample) * Blocks);
   }
-  return Index % Sample == First;
+  return (Index & (Sample - 1)) == First;
 }
 
 INLINED(uint32_t, is_sampled)() {

@@ -1,7 +1,10 @@
 //===- Patterns.cpp - Remembers which blocks have been checked ------------===//
 //
 // A key is a hash of all that decides a block's accesses; Shadow/Pattern.h says
-// more. Its slot has the blocks that have been checked in its lowest bits.
+// more. Its slot has, in its lowest bits, the blocks that have been checked.
+//
+// The slot is chosen by the launch alone. So blocks that differ in conditions
+// compete for it, and it goes to those that are in the majority.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,45 +17,43 @@ using namespace smemguard::shadow;
 constexpr uint64_t Enough = 7;
 
 INLINED(uint64_t, add_to_key)(uint64_t Key, uint64_t Value) {
-  uint64_t Mixed = (Key ^ Value) * 0x9e3779b97f4a7c15;
-  return Key ? (Mixed ^ Mixed >> 29) * 0xbf58476d1ce4e5b9 | Enough : 0;
+  return (__builtin_rotateleft64(Key, 32) ^ Value) * 0x9e3779b97f4a7c15;
 }
 
 INLINED(uint64_t, start_key)() {
   abi::Dim3 Shape = gpu::blockDim();
-  return __smemguard_inline_add_to_key(1, uint64_t(gpu::dynamicBytes()) << 40 |
-                                              uint64_t(Shape.Z) << 32 |
-                                              Shape.Y << 16 | Shape.X << 1);
+  return __smemguard_inline_add_to_key(
+      0, uint64_t(gpu::dynamicBytes() << 8 | Shape.Z) << 32 | Shape.Y << 16 |
+             Shape.X);
 }
 
-/// \p Votes threads of the block find a condition true.
-INLINED(uint64_t, add_vote)(uint64_t Key, uint32_t Votes) {
-  return Votes && Votes != gpu::threadCount()
-             ? 0
-             : __smemguard_inline_add_to_key(Key, Votes);
+INLINED(uint64_t *, slot_of)(uint64_t *Seen, uint64_t LaunchKey) {
+  return Seen + (LaunchKey >> 48) % PatternSlots;
 }
 
-INLINE uint64_t *slotOf(uint64_t *Seen, uint64_t Key) {
-  return Seen + (Key >> 48) % PatternSlots;
+/// Every thread of the block has to find so. The multiprocessor's cache may be
+/// behind.
+INLINED(uint32_t, is_known)(uint64_t *Slot, uint64_t Key) {
+  return load(*Slot) == (Key | Enough) || gpu::load(*Slot) == (Key | Enough);
 }
 
-/// The multiprocessor's cache may be behind, but never ahead.
-INLINED(uint32_t, is_known)(uint64_t *Seen, uint64_t Key) {
-  uint64_t &Slot = *slotOf(Seen, Key);
-  return Key && (load(Slot) == Key || gpu::load(Slot) == Key);
+INLINED(void, name_pattern)(Block *B, uint64_t *Slot, uint64_t Key) {
+  if (!gpu::threadNumber())
+    B->Seen = Slot, B->Key = Key | Enough;
 }
 
-INLINED(void, name_pattern)(Block *B, uint64_t *Seen, uint64_t Key) {
-  if (Key && !gpu::threadNumber())
-    B->Seen = slotOf(Seen, Key), B->Key = Key;
+/// After a barrier. Threads differ in a block that lies across an edge.
+INLINED(void, confirm_pattern)(Block *B, uint64_t Key) {
+  if (load(B->Key) != (Key | Enough))
+    store(B->IsSpecial, 1u);
 }
 
 void shadow::notePattern(Block &B) {
-  if (!B.Seen || load(B.DependsOnData) || load(B.Stopped))
+  if (!B.Seen || load(B.IsSpecial) || load(B.Stopped))
     return;
   uint64_t Old = gpu::load(*B.Seen);
   if ((Old | Enough) != B.Key)
-    gpu::store(*B.Seen, B.Key - Enough + 1);
+    gpu::store(*B.Seen, Old & Enough ? Old - 1 : B.Key - Enough + 1);
   else if (Old != B.Key)
     gpu::store(*B.Seen, Old + 1);
 }

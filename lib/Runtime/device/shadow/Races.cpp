@@ -208,7 +208,7 @@ inline void Visit::write(uint32_t Granule) {
   // Of two threads that stamp at once, one reads the other's stamp back.
   for (uint32_t Look = 0; Look != 2; ++Look) {
     if (Cause Why = missing(Last); Why != Cause::None) {
-      store(B.DependsOnData, 1u);
+      store(B.IsSpecial, 1u);
       bool WasOrdinary = Last.agent() == Agent::Thread && !Last.isAtomic();
       if (!IsOrdinary || !WasOrdinary) {
         // Two copies may well bring the same bytes.

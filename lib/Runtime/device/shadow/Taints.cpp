@@ -59,7 +59,7 @@ ENTRY(void, store_multicast)
 
 /// A thread's own taints are valid once it has met one.
 ENTRY(void, clear_taints)(Block *B, uint32_t *Slots, uint32_t Count) {
-  store(B->DependsOnData, 1u);
+  store(B->IsSpecial, 1u);
   for (uint32_t I = 0; I != Count; ++I)
     Slots[I] = 0;
 }

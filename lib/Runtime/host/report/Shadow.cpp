@@ -20,6 +20,9 @@ static bool allocatePool(const Kernel &K, Channel &C) {
   if (size_t Asked = options().ShadowMegabytes)
     Lines = (Asked << 20) / Arenas / UnitsPerArena / LineBytes;
   Lines = Lines > UINT16_MAX ? UINT16_MAX : Lines ? Lines : 1;
+  uint32_t Sample = 1;
+  while (2 * Sample <= options().Sample)
+    Sample *= 2;
   cuda::DevicePointer Pool = 0;
   void *Zeros = calloc(Arenas, LineBytes);
   bool Done =
@@ -29,8 +32,7 @@ static bool allocatePool(const Kernel &K, Channel &C) {
   free(Zeros);
   if (Done)
     C.Shadow = {
-        reinterpret_cast<char *>(Pool),
-        uint32_t(options().Sample ? options().Sample : 1), uint16_t(Arenas),
+        reinterpret_cast<char *>(Pool), Sample, uint16_t(Arenas),
         uint16_t(Lines),
         reinterpret_cast<uint64_t *>(C.Address + offsetof(Channel, Blocks))};
   return Done;
