@@ -1,0 +1,81 @@
+// A kernel gets only the checks that its accesses need, and valid PTX at any level.
+// DEFINE: %{ir} = %clang %bare %device -w -S -emit-llvm -o - %s
+// RUN: %{ir} -O2 -mllvm -smemguard-races | FileCheck %s --check-prefixes=ALL,RACES
+// RUN: %{ir} -O2 -mllvm -smemguard-uninit | FileCheck %s --check-prefixes=ALL,UNINIT
+// RUN: %{ir} -O2 %bounds | not grep __smemguard_shadow
+// RUN: %if cuda %{ for flags in "-O0 -g" "-O2 -fgpu-rdc -mllvm -smemguard-recover" "-O1 --no-cuda-gpu-arch=all --cuda-gpu-arch=sm_75"; do \
+// RUN:   %clang %bare %device -w -mllvm -smemguard-races -mllvm -smemguard-uninit $flags -DFEW -c %s -o %t.o || exit 1; done %}
+
+#define t __nvvm_read_ptx_sreg_tid_x()
+#define KERNEL(Name) extern "C" __global__ void Name(int *io, int n)
+
+__device__ __attribute__((noinline)) int swapIn(int *row, int value) {
+  row[t] = value;
+  __syncthreads();
+  return row[t ^ 1];
+}
+
+// A helper gets the block's shadow as parameters.
+// ALL-LABEL: define{{.*}} @helped(
+// ALL: call {{.*}}swapIn{{.*}}smemguard{{.*}}, ptr {{[^,]*}}, ptr {{[^,]*}}, i32 {{[^,]*}}, i32 {{[^,]*}})
+KERNEL(helped) {
+  __shared__ int row[64];
+  io[t] = swapIn(row, n);
+}
+
+#ifndef FEW
+// Its blocks repeat, and its read has no write beside it.
+// ALL-LABEL: define{{.*}} @tiled(
+// ALL: @llvm.nvvm.barrier.cta.red.and
+// RACES: @__smemguard_shadow_access(
+// RACES-NOT: @__smemguard_shadow_access(
+// RACES: @__smemguard_shadow_quiet_read(
+// RACES-NOT: @__smemguard_shadow_access(
+// UNINIT: @__smemguard_shadow_use_taint(
+KERNEL(tiled) {
+  __shared__ int tile[64];
+  if (__nvvm_read_ptx_sreg_ctaid_x() * 64 + t < n)
+    tile[t] = io[t];
+  __syncthreads();
+  io[t] = tile[63 - t];
+}
+
+// Data chooses its addresses, so every block is checked.
+// ALL-LABEL: define{{.*}} @scattered(
+// ALL-NOT: barrier.cta.red
+// ALL: @__smemguard_shadow_enter(
+KERNEL(scattered) {
+  __shared__ int tile[64];
+  tile[io[t]] = t;
+  __syncthreads();
+  io[t] = tile[t];
+}
+
+// Data chooses which threads write.
+// ALL-LABEL: define{{.*}} @chosen(
+// ALL-NOT: barrier.cta.red
+// ALL: @__smemguard_shadow_enter(
+KERNEL(chosen) {
+  __shared__ int tile[64];
+  if (io[t])
+    tile[t / 2] = t;
+  __syncthreads();
+  io[t] = tile[t];
+}
+
+// What an unknown callee does is not guessed at.
+// ALL-LABEL: define{{.*}} @opaque(
+// ALL: @__smemguard_shadow_stop({{.*}})
+// ALL-NEXT: @elsewhere(
+extern "C" __device__ void elsewhere(int *);
+KERNEL(opaque) {
+  __shared__ int tile[64];
+  elsewhere(tile);
+  io[t] = tile[t];
+}
+
+// ALL-LABEL: define{{.*}} @plain(
+// ALL-NOT: __smemguard
+// ALL: ret void
+KERNEL(plain) { io[t] = n; }
+#endif
