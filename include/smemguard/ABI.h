@@ -17,6 +17,8 @@
 
 /// A weak device global that points at the context's Mailbox, or is null.
 #define SMEMGUARD_MAILBOX_SYMBOL "__smemguard_mailbox_v1"
+/// A weak device global that holds a BoxTable.
+#define SMEMGUARD_BOXES_SYMBOL "__smemguard_boxes_v1"
 /// With a kernel's symbol appended, a device global that holds its Need.
 #define SMEMGUARD_NEED_PREFIX "__smemguard_need_"
 /// A host thread-local that points at the LaunchSite being run, or is null.
@@ -40,6 +42,29 @@ struct Need {
 struct LaunchSite {
   const char *File;
   uint32_t Line;
+};
+
+/// The boxes of the tensor maps that the host has seen. An entry has the high
+/// bits of a map's hash, and in the rest its box: the bytes, which are a
+/// multiple of 16, plus N if it must start on a multiple of 64 << N.
+struct BoxTable {
+  static constexpr uint32_t Buckets = 1024, Ways = 4;
+  static constexpr uint64_t Box = (1 << 20) - 1;
+  static constexpr uint32_t Period = 15, Unseen = 1;
+
+  /// Leaves out the tensor's address, and a bit that CuTe clears afterwards.
+  template <typename Reader> static uint64_t hash(Reader Word) {
+    uint64_t Hash = 0;
+    for (unsigned I = 1; I != 16; ++I) {
+      Hash ^= I == 1 ? Word(I) | 1 << 21 : Word(I);
+      Hash *= 0x9E3779B97F4A7C15;
+      Hash ^= Hash >> 32;
+    }
+    return Hash;
+  }
+  uint64_t *bucket(uint64_t Hash) { return Entries[Hash % Buckets]; }
+
+  uint64_t Entries[Buckets][Ways];
 };
 
 /// The distance of a T from the start of the Tables; 0 for none.
@@ -128,6 +153,22 @@ enum class Scope : uint32_t {
   Block,
   /// A row or member, in elements. The one site has the size of an element.
   Subobject,
+  /// A part of a variable. In place of the variable, the check passes the bytes
+  /// from the part to the far end of the neighbour that it hit.
+  Part,
+  /// A block's rank, and the size of the cluster.
+  Cluster,
+};
+
+struct PartName {
+  Ref<char> Name; ///< Empty for a neighbour that is not known.
+  Location Loc;
+  uint32_t Gap; ///< The padding between a neighbour and the part.
+};
+
+struct Part {
+  uint32_t Variable;
+  PartName Own, Before, After;
 };
 
 /// The sites under one check follow it in memory, in program order.
@@ -138,6 +179,10 @@ struct alignas(8) Group {
   List<Ref<KernelLayout>> Kernels;
 
   const Site *sites() const { return reinterpret_cast<const Site *>(this + 1); }
+  /// For Scope::Part.
+  const Part *part() const {
+    return reinterpret_cast<const Part *>(sites() + Count);
+  }
 };
 
 struct Tables {
@@ -220,7 +265,7 @@ struct Fault {
   int64_t Offset; ///< Of the access itself, as is Address.
   uint64_t Bytes;
   uint32_t Limit;
-  /// For Scope::Subobject, the offset in the variable.
+  /// For Scope::Subobject and Scope::Part, the offset in the variable.
   uint32_t Address;
   Dim3 Thread, Block, BlockDim, GridDim;
   uint32_t DynamicBytes;
@@ -255,6 +300,9 @@ struct Mailbox {
   uint32_t ChunkAt;
   /// Where the site's faults are to be counted; 0 for nowhere that is read.
   uint32_t Slot;
+  /// The device sets this, at any time, to one more than the line of a tensor
+  /// copy whose map is not in the BoxTable.
+  uint32_t UnseenMap;
   Fault Record;
   uint64_t Counts[Slots];
   union {

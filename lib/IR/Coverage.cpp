@@ -14,6 +14,10 @@ void smemguard::recordCoverage(Function &F, const Coverage &C) {
   for (const Coverage::Gap &Gap : C.Unchecked)
     Out << Gap.Loc << Gap.Reason;
   F.setMetadata(names::Coverage, Out.node());
+  TupleWriter Parts(F.getContext());
+  for (const Coverage::Part &P : C.Parts)
+    Parts << P.Name << P.Variable << P.Extent << P.Loc;
+  F.setMetadata(names::PartsFound, C.Parts.empty() ? nullptr : Parts.node());
 }
 
 std::optional<Coverage> smemguard::recordedCoverage(const Function &F) {
@@ -25,5 +29,8 @@ std::optional<Coverage> smemguard::recordedCoverage(const Function &F) {
              unsigned(In.number())};
   while (!In.done())
     C.Unchecked.push_back({In.location(), In.text()});
+  if (const MDNode *Parts = F.getMetadata(names::PartsFound))
+    for (In = TupleReader(*Parts); !In.done();)
+      C.Parts.push_back({In.text(), In.text(), In.text(), In.location()});
   return C;
 }

@@ -49,11 +49,16 @@ struct Steps {
     did(measureRegisters(M, AM, Opts, Stock));
     did(separateKernels(M, AM));
     did(markSubscripts(M, AM, Opts));
+    did(markParts(M, AM, Opts));
+  }
+  void check() {
+    did(instrument(M, AM, Opts));
+    did(unmarkParts(M));
   }
   void placeAndCheck() {
     did(measureRegisters(M, AM, Opts, Stock));
     did(placeSizedExterns(M, AM, Opts));
-    did(instrument(M, AM, Opts));
+    check();
     dropTrackedLocations();
   }
   void dropTrackedLocations() {
@@ -83,7 +88,7 @@ PreservedAnalyses SmemGuardPass::run(Module &M, ModuleAnalysisManager &AM) {
   if (!isDeviceModule(M))
     return S.finishHost();
   S.resume();
-  S.did(expandAddressTables(M));
+  S.did(expandAddressTables(M, S.Opts));
   verifyShared(M, AM, S.Opts);
   verifyFinal(M, AM, S.Opts);
   S.did(dropFacts(M));
@@ -111,7 +116,7 @@ PreservedAnalyses VerifyPass::run(Module &M, ModuleAnalysisManager &AM) {
 PreservedAnalyses LowerExternPass::run(Module &M, ModuleAnalysisManager &AM) {
   Steps S(M, AM, Opts, Stock);
   if (isDeviceModule(M)) {
-    S.did(expandAddressTables(M));
+    S.did(expandAddressTables(M, S.Opts));
     S.did(mergeDynamicExterns(M, AM, Opts));
     S.did(placeSizedExterns(M, AM, Opts));
   } else {
@@ -127,7 +132,7 @@ PreservedAnalyses BoundsPass::run(Module &M, ModuleAnalysisManager &AM) {
   if (S.resume())
     S.did(placeSizedExterns(M, AM, S.Opts));
   S.prepareChecks();
-  S.did(instrument(M, AM, S.Opts));
+  S.check();
   S.did(addRoomyNames(M));
   return S.finish();
 }
@@ -136,7 +141,7 @@ PreservedAnalyses EarlyPass::run(Module &M, ModuleAnalysisManager &AM) {
   Steps S(M, AM, Opts, Stock);
   if (!isDeviceModule(M))
     return S.finishHost();
-  S.did(expandAddressTables(M));
+  S.did(expandAddressTables(M, S.Opts));
   verifyShared(M, AM, Opts);
   S.did(mergeDynamicExterns(M, AM, Opts));
   if (Opts.checksBounds()) {
@@ -154,7 +159,7 @@ PreservedAnalyses LatePass::run(Module &M, ModuleAnalysisManager &AM) {
   if (!isDeviceModule(M))
     return S.finish();
   if (!S.resume() && Opts.checksBounds()) {
-    S.did(expandAddressTables(M));
+    S.did(expandAddressTables(M, S.Opts));
     S.did(mergeDynamicExterns(M, AM, Opts));
   }
   if (S.Opts.checksBounds())

@@ -20,9 +20,17 @@ struct Coverage {
     SourceLoc Loc;
     std::string Reason;
   };
+  /// A part of a carved buffer.
+  struct Part {
+    std::string Name, Variable;
+    /// Its bytes as CUDA spells them; empty if it ends with the variable.
+    std::string Extent;
+    SourceLoc Loc;
+  };
   unsigned Proved = 0;
   unsigned CheckedAtEntry = 0, CheckedInPlace = 0;
   std::vector<Gap> Unchecked;
+  std::vector<Part> Parts;
 };
 
 void recordCoverage(llvm::Function &F, const Coverage &C);

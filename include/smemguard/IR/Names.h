@@ -30,6 +30,8 @@ constexpr Name Pending = "smemguard.pending";
 /// The subprograms that opted out. protectAccesses -> instrument, which removes
 /// it.
 constexpr Name Exempt = "smemguard.exempt";
+/// The PartFact of each PartMarker. markParts -> unmarkParts, which removes it.
+constexpr Name Parts = "smemguard.parts";
 /// Each says that its step has run, and is read by that step. They stay.
 constexpr Name Measured = "smemguard.measured", Checked = "smemguard.checked",
                LaunchesAdapted = "smemguard.launches";
@@ -63,7 +65,8 @@ constexpr Name Registers = "smemguard.registers";
 /// releaseAccesses, which removes both.
 constexpr Name Unspeculated = "smemguard.unspeculated";
 /// Its Coverage. instrument -> report.
-constexpr Name Coverage = "smemguard.coverage";
+constexpr Name Coverage = "smemguard.coverage",
+               PartsFound = "smemguard.parts_found";
 
 /// Starts the name of a kernel's section, which goes on with ` KEY=VALUE` for
 /// each attribute that Clang would drop. The frontend -> importFacts, which
@@ -78,6 +81,8 @@ constexpr Name Place = "smemguard.place";
 /// The domain of the alias scopes that hold an access's line. protectAccesses
 /// -> instrument. Stays.
 constexpr Name LineDomain = "smemguard.lines";
+/// Likewise, for the bytes of a small copy.
+constexpr Name SizeDomain = "smemguard.sizes";
 
 /// An instruction's place in the list of a ShadowChecker. Made and removed
 /// within instrument.
@@ -94,6 +99,8 @@ constexpr Name Subscript = "__smemguard_subscript";
 /// What release 0.1 calls those two. releaseAccesses renames them.
 constexpr Name ReleasedPin = "smemguard.pin",
                ReleasedSubscript = "smemguard.subscript";
+/// A PartMarker. markParts -> unmarkParts, which removes it.
+constexpr Name Part = "__smemguard_part";
 
 // Symbols. Those that the runtimes look up by name are in ABI.h.
 
@@ -104,6 +111,10 @@ constexpr Name Prefix = "__smemguard_";
 constexpr Name CopySuffix = ".smemguard";
 /// The encoded SourceFacts. The frontend -> importFacts, which removes it.
 constexpr Name FactsCarrier = "__smemguard_facts";
+/// The encoded PartFacts. The frontend -> markParts, which removes it.
+constexpr Name PartCarrier = "__smemguard_names_of_parts";
+/// The device runtime's look-up of a tensor map. Inlined within instrument.
+constexpr Name FindBox = "__smemguard_find_box";
 /// The dynamic shared memory that externs are placed in, and what a kernel
 /// calls if its launch gave too little. placeSizedExterns -> the backend.
 constexpr Name DynamicMemory = "__smemguard_dynamic",

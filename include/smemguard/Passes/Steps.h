@@ -16,9 +16,9 @@ namespace smemguard {
 /// Turns the frontend's annotation into Unit.h flags and Declarations.
 bool importFacts(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
 
-/// In a module with sized externs, builds local arrays of shared addresses at
+/// With sized externs or parts, builds local arrays of shared addresses at
 /// run time.
-bool expandAddressTables(llvm::Module &M);
+bool expandAddressTables(llvm::Module &M, const Options &Opts);
 
 /// Reports mistakes in declarations, accesses and launches. Changes no code.
 void verifyShared(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
@@ -53,6 +53,11 @@ bool takePending(llvm::Module &M, Options &Opts);
 /// Must precede optimisation.
 bool markSubscripts(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
                     const Options &Opts);
+
+/// Marks the pointers that may start parts. Must precede optimisation.
+bool markParts(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
+               const Options &Opts);
+bool unmarkParts(llvm::Module &M);
 
 /// Gives the kernels that cannot reach shared memory helpers of their own.
 bool separateKernels(llvm::Module &M, llvm::ModuleAnalysisManager &AM);

@@ -2,6 +2,7 @@
 
 #include "smemguard/Analysis/Memory/Accesses.h"
 #include "Analysis/PTX/InlinePTX.h"
+#include "smemguard/IR/Names.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 
@@ -161,12 +162,25 @@ SmallVector<Access, 2> smemguard::accessesOf(Instruction &I) {
   return Out;
 }
 
+Value *smemguard::mapaRank(Instruction &I) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (Call && Call->isInlineAsm())
+    return ptx::inlineConversion(*Call).Rank;
+  return Call && is_contained({Intrinsic::nvvm_mapa,
+                               Intrinsic::nvvm_mapa_shared_cluster},
+                              Call->getIntrinsicID())
+             ? Call->getArgOperand(1)
+             : nullptr;
+}
+
 Value *smemguard::convertedAddress(Instruction &I) {
   auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)
     return nullptr;
   if (Call->isInlineAsm())
     return ptx::inlineConvertedAddress(*Call);
+  if (Call->getCalledOperand()->getName() == names::Part)
+    return Call->getArgOperand(0);
   switch (Call->getIntrinsicID()) {
   case Intrinsic::nvvm_mapa:
   case Intrinsic::nvvm_mapa_shared_cluster:

@@ -189,6 +189,7 @@ private:
   }
   bool addCount(const Term &Count, uint64_t ScaleBits);
   bool fragment();
+  void tensor();
 
   const Operation &Op;
   ArrayRef<StringRef> Words;
@@ -310,6 +311,26 @@ bool Measure::fragment() {
                   (Lines - 1) * Bits);
 }
 
+void Measure::tensor() {
+  A.Bytes = 16; // The smallest box.
+  A.Unknown = "its size is in a tensor map";
+  if (Op.Addresses.size() < 2)
+    return;
+  // An intrinsic's own name has its mode.
+  StringRef Name = cast<CallBase>(A.I)->getCalledOperand()->getName();
+  auto HasMode = [&](StringRef InPTX, StringRef InName) {
+    return Op.Opcode.contains(InPTX) || Name.contains(InName);
+  };
+  const Term &Map = Op.Addresses[A.Kind == AccessKind::Write];
+  if (Map.Known && Map.Base && !Map.Offset && !Map.Converted &&
+      (Map.Base->getType()->isPointerTy() ||
+       Map.Base->getType()->isIntegerTy(64)) &&
+      !HasMode("im2col::w", "im2col.w"))
+    A.TensorMap = Map.Base;
+  if (HasMode("gather4", "gather4") || HasMode("scatter4", "scatter4"))
+    A.Scale = 4;
+}
+
 bool Measure::as(const Slot &S) {
   A.Alignment = Align(S.Alignment);
   A.Bytes = S.Bytes;
@@ -341,8 +362,7 @@ bool Measure::as(const Slot &S) {
   case Fragment:
     return fragment();
   case Tensor:
-    A.Bytes = 16; // The smallest box.
-    A.Unknown = "its size is in a tensor map";
+    tensor();
     return true;
   default:
     return true;
@@ -409,6 +429,11 @@ void ptx::addAccesses(Instruction &I, const Operation &Op,
     } else {
       A.Address = Address.Base;
       A.Displacement = Address.Offset;
+      A.Rank = Address.Rank;
+      if (N == 0 && Op.Opcode.contains("multicast::cluster"))
+        for (const Term &T : Op.Values)
+          if (T.integer() && T.Base->getType()->isIntegerTy(16))
+            A.Ranks = T.Base;
       if (&Form == &Stranger)
         A.Unknown = "its instruction is not known";
       else if (!Measure(Op, Words, A).as(S))

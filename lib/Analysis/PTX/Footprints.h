@@ -28,6 +28,10 @@ struct Term {
   bool Converted = false;
   /// It is an address in some other state space.
   bool Elsewhere = false;
+  /// It is a list in braces.
+  bool IsList = false;
+  /// The block that a mapa has moved it to.
+  llvm::Value *Rank = nullptr;
 
   static Term of(llvm::Value *V) { return {true, V}; }
   static Term literal(int64_t N) { return {true, nullptr, N}; }

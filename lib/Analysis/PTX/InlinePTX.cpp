@@ -300,6 +300,13 @@ Register Reader::compute(const Statement &S) const {
     return {T};
   if (Name != "cvta" && Name != "mapa")
     return {};
+  if (Name == "mapa") {
+    Term Rank = evaluate(S.Operands.back());
+    std::optional<int64_t> Fixed = Rank.constant();
+    T.Rank =
+        Fixed ? ConstantInt::get(Call.getContext(), APInt(32, uint32_t(*Fixed)))
+              : Rank.integer();
+  }
   StringRef Space = Words[Words.size() - 2];
   AddressForm From = AddressForm::Generic;
   if (!Space.starts_with("shared"))
@@ -337,9 +344,12 @@ void Reader::access(const Statement &S, SmallVectorImpl<Access> &Out) const {
   for (StringRef Operand : S.Operands) {
     // `[a]`, `[map, {x, y}]`, or the rare `array[4]`.
     if (Operand.starts_with("[") && Operand.ends_with("]"))
-      Op.Addresses.push_back(evaluate(Operand.drop_front().drop_back()));
+      Op.Addresses.push_back(
+          evaluate(Operand.drop_front().drop_back().split(',').first));
     else if (Operand.contains('['))
       Op.Addresses.emplace_back();
+    else if (Operand.starts_with("{"))
+      Op.Values.emplace_back().IsList = true;
     else
       Op.Values.push_back(evaluate(Operand));
   }
@@ -368,7 +378,8 @@ void Reader::access(const Statement &S, SmallVectorImpl<Access> &Out) const {
     if (When)
       continue;
     A.Bytes = 0;
-    A.Count = nullptr;
+    A.Count = A.TensorMap = nullptr;
+    A.Shape.reset();
     A.Alignment = Align();
     A.Unknown = "whether it runs is decided inside inline PTX";
   }
@@ -460,18 +471,18 @@ SmallVector<Step, 1> ptx::inlineSteps(CallBase &Call) {
   return Steps;
 }
 
-Value *ptx::inlineConvertedAddress(CallBase &Call) {
+Term ptx::inlineConversion(CallBase &Call) {
   if (!Call.getType()->isIntOrPtrTy() || Call.arg_empty() ||
       templateOf(Call).contains('['))
-    return nullptr;
+    return {};
   SmallVector<Access, 1> Accesses;
   Reader R(Call);
   R.run(Accesses);
   Term T = R.result();
   return T.Known && T.Base && !T.Offset && !T.Elsewhere &&
                  T.Base->getType()->isIntOrPtrTy()
-             ? T.Base
-             : nullptr;
+             ? T
+             : Term();
 }
 
 SmallVector<std::string, 1> ptx::inlineOpcodes(const CallBase &Call) {

@@ -21,6 +21,8 @@ struct BoundsSite : Site {
   Verdict Alignment = Verdict::InPlace;
   /// Whether Offset is too small to wrap round 32 bits into the array.
   bool Narrow = false;
+  /// Whether this stands for the test of another site's Rank, and no more.
+  bool IsRank = false;
   /// Sites with the same Family have offsets that differ as their Distances do.
   unsigned Family = 0;
   int64_t Distance = 0;

@@ -18,7 +18,10 @@
 #include "Plan.h"
 #include "SecondBody.h"
 #include "smemguard/Support/Debug.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/Dominators.h"
@@ -36,31 +39,87 @@ STATISTIC(NumAtEntry, "Accesses that an entry test covers");
 STATISTIC(NumInPlace, "Accesses that are tested in place");
 STATISTIC(NumEntryTests, "Functions with an entry test and a second body");
 
-static void remark(const BoundsSite &S, const SharedVariables &Vars,
+/// Counts the verdicts, and gives each access in the source one remark, with
+/// the worst verdict of its copies.
+static void remark(ArrayRef<BoundsSite> Sites, const SharedVariables &Vars,
                    Coverage &Covered, OptimizationRemarkEmitter &Remarks) {
   static constexpr StringLiteral Names[] = {"Proved", "CheckedAtEntry",
                                             "Checked"};
   static constexpr StringLiteral Texts[] = {
-      "is proved safe", "is checked once, at entry", "is checked in place"};
+      " is proved safe", " is checked once, at entry", " is checked in place"};
   unsigned *Counts[] = {&Covered.Proved, &Covered.CheckedAtEntry,
                         &Covered.CheckedInPlace};
-  auto Index = static_cast<unsigned>(S.verdict());
-  if (!S.IsSubscript)
-    ++*Counts[Index];
-  ++*std::array{&NumProved, &NumAtEntry, &NumInPlace}[Index];
-  LLVM_DEBUG(dbgs() << Names[Index] << ':' << *S.A.I << "\n  offset "
-                    << *S.At.Offset << '\n');
-  Remarks.emit([&] {
-    OptimizationRemark R("smemguard", Names[Index], S.location(),
-                         S.A.I->getParent());
-    R << S.A.Name << " of ";
-    ListSeparator Or(" or ");
+  using Key = std::pair<std::string, std::string>;
+  MapVector<Key, std::pair<const BoundsSite *, unsigned>,
+            std::map<Key, unsigned>>
+      Worst;
+  for (const BoundsSite &S : Sites) {
+    // What is only partly known counts as unchecked, whatever that part gets.
+    if (!S.A.Unknown.empty())
+      continue;
+    auto Index = static_cast<unsigned>(S.Rank ? Verdict::InPlace : S.verdict());
+    if (!S.IsSubscript)
+      ++*Counts[Index];
+    ++*std::array{&NumProved, &NumAtEntry, &NumInPlace}[Index];
+    LLVM_DEBUG(dbgs() << Names[Index] << ':' << *S.A.I << "\n  offset "
+                      << *S.At.Offset << '\n');
+    if (!Remarks.enabled())
+      continue;
+    SmallVector<std::string, 1> Arrays;
     for (unsigned Id : S.From.Variables)
-      R << StringRef(Or) << "'" << Vars[Id].Decl.Name << "'";
+      Arrays.push_back("'" + Vars[Id].Decl.Name + "'");
     if (S.mayBeUnknown())
-      R << StringRef(Or) << "memory of unknown origin";
-    return R << " " << Texts[Index];
-  });
+      Arrays.push_back("memory of unknown origin");
+    auto &[First, Verdict] = Worst[{
+        S.sourceKey(), (S.A.Name + " of " + join(Arrays, " or ")).str()}];
+    First = First ? First : &S;
+    Verdict = std::max(Verdict, Index);
+  }
+  for (auto &[Key, Found] : Worst) {
+    auto [S, Index] = Found;
+    Remarks.emit(OptimizationRemark("smemguard", Names[Index], S->location(),
+                                    S->A.I->getParent())
+                 << Key.second << Texts[Index]);
+  }
+}
+
+static void listParts(ArrayRef<BoundsSite> Sites, const SharedVariables &Vars,
+                      Coverage &Covered, OptimizationRemarkEmitter &Remarks) {
+  // A part whose neighbours take turns is listed with its end, if it has one.
+  StringSet<> Seen;
+  for (bool WithEnd : {true, false})
+    for (const BoundsSite &S : Sites) {
+      const PartInfo *P = S.Part.Info.get();
+      if (!P || (WithEnd && !S.Part.End) ||
+          !Seen.insert(P->Own.Loc.str() + P->Own.Name).second)
+        continue;
+      const std::string &Variable = Vars[S.From.Variables.front()].Decl.Name;
+      Covered.Parts.push_back({P->Own.Name, Variable, P->Extent, P->Own.Loc});
+      Remarks.emit([&] {
+        OptimizationRemarkAnalysis R(
+            "smemguard", "Part", S.locationOf(P->Own.Loc), S.A.I->getParent());
+        R << "'" << P->Own.Name << "' is a part of '" << Variable << "'";
+        if (!P->Extent.empty())
+          R << ", of " << P->Extent << " bytes";
+        if (!P->Before.Name.empty())
+          R << ", above '" << P->Before.Name << "'";
+        if (!P->After.Name.empty())
+          R << ", below '" << P->After.Name << "'";
+        return R;
+      });
+    }
+}
+
+/// Puts a site for its rank before each of \p Sites that has one.
+static void addRankSites(std::vector<BoundsSite> &Sites) {
+  for (BoundsSite &S : std::exchange(Sites, {})) {
+    if (S.Rank) {
+      BoundsSite &Rank = Sites.emplace_back(S);
+      Rank.IsRank = true;
+      Rank.Range = Verdict::InPlace;
+    }
+    Sites.push_back(std::move(S));
+  }
 }
 
 /// A loop that `#pragma unroll` has not undone by now has no fixed length. With
@@ -81,6 +140,14 @@ bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
   const SharedVariables &Vars = Unit.Vars;
   const Options &Opts = Unit.Opts;
   std::vector<BoundsSite> Sites(Work.Sites.begin(), Work.Sites.end());
+  OptimizationRemarkEmitter Remarks(&F, nullptr);
+  listParts(Sites, Vars, Work.Covered, Remarks);
+  // The box of a map that the host has not seen is at least the smallest.
+  for (BoundsSite &S : Sites)
+    if (S.A.TensorMap)
+      S.Bytes = IRBuilder<>(S.A.I).CreateBinaryIntrinsic(
+          Intrinsic::umax, S.Bytes,
+          ConstantInt::get(S.Bytes->getType(), S.A.Bytes));
   SmallVector<Instruction *, 16> Registers = gatherRegisters(F);
   scope_exit EraseUnused([&] {
     for (Instruction *Read : Registers)
@@ -95,11 +162,8 @@ bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
                  !F.hasOptNone() && !F.hasOptSize() && canDuplicateBody(F) &&
                      F.getInstructionCount() <= MaxDuplicatedInstructions,
                  !Opts.Recover);
-  OptimizationRemarkEmitter Remarks(&F, nullptr);
-  // What is only partly known counts as unchecked, whatever that part gets.
-  for (const BoundsSite &S : Sites)
-    if (S.A.Unknown.empty())
-      remark(S, Vars, Work.Covered, Remarks);
+  remark(Sites, Vars, Work.Covered, Remarks);
+  addRankSites(Sites);
 
   std::vector<Group> Groups =
       groupSites(Sites, Verdict::InPlace, DT, Opts.Recover);

@@ -1,4 +1,4 @@
-//===- GroupTest.cpp - The test of one group, and its report --------------===//
+//===- GroupTest.cpp - The test of one group ------------------------------===//
 //
 // For `tile[i - 1] + tile[i + 1]` in 66 floats:
 //
@@ -17,7 +17,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/SaveAndRestore.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -93,6 +92,51 @@ Value *GroupTest::happens() {
   return S.Bytes ? both(Result, B.CreateIsNotNull(S.Bytes)) : Result;
 }
 
+/// The bytes that the group touches, counted from its first site.
+std::pair<int64_t, int64_t> GroupTest::span() const {
+  int64_t Low = 0, High = 0;
+  for (const BoundsSite &Member : G) {
+    Low = std::min(Low, Member.Distance - S.Distance);
+    High =
+        std::max<int64_t>(High, Member.Distance - S.Distance + Member.width());
+  }
+  return {Low, High};
+}
+
+/// i32: a boundary, which may be anywhere, as a place in the variable.
+Value *GroupTest::clamped(Value *Offset) {
+  return B.CreateTrunc(
+      B.CreateBinaryIntrinsic(
+          Intrinsic::smin,
+          B.CreateBinaryIntrinsic(Intrinsic::smax, Offset, B.getInt64(0)),
+          B.CreateZExt(size(), B.getInt64Ty())),
+      B.getInt32Ty());
+}
+
+/// A part that ends at its start, or below, is not held to anything.
+Value *GroupTest::hasExtent() {
+  return S.Part.End ? B.CreateICmpSLT(S.Part.Start, S.Part.End) : B.getTrue();
+}
+
+/// One comparison serves for the ends of both the part and the variable.
+Value *GroupTest::limit() {
+  return InPart && S.Part.End
+             ? B.CreateSelect(hasExtent(), clamped(S.Part.End), size())
+             : size();
+}
+
+/// It matters only for an offset that is in the variable, and so is narrow.
+Value *GroupTest::isBelowPart() {
+  Value *Floor =
+      B.CreateSelect(hasExtent(), clamped(S.Part.Start), B.getInt32(0));
+  return B.CreateICmpSLT(B.CreateTrunc(offset(), B.getInt32Ty()),
+                         B.CreateSub(Floor, B.getInt32(span().first)));
+}
+
+Value *GroupTest::clusterSize() {
+  return readRegister(Intrinsic::nvvm_read_ptx_sreg_cluster_nctarank);
+}
+
 Value *GroupTest::isOutside(Value *Offset, Value *Limit, bool Narrow) {
   Type *Wide = B.getInt64Ty();
   if (S.Bytes) {
@@ -100,13 +144,7 @@ Value *GroupTest::isOutside(Value *Offset, Value *Limit, bool Narrow) {
     return B.CreateOr(B.CreateICmpUGT(Offset, Limit),
                       B.CreateICmpUGT(S.Bytes, B.CreateSub(Limit, Offset)));
   }
-  int64_t Low = 0, High = 0;
-  for (const BoundsSite &Member : G) {
-    Low = std::min(Low, Member.Distance - S.Distance);
-    High =
-        std::max<int64_t>(High, Member.Distance - S.Distance + Member.width());
-  }
-
+  auto [Low, High] = span();
   if (ByOffset)
     return B.CreateOr(
         B.CreateICmpSLT(Offset, B.getInt64(-Low)),
@@ -137,6 +175,9 @@ Value *GroupTest::isOutside(Value *Offset, Value *Limit, bool Narrow) {
 }
 
 Value *GroupTest::isMisaligned(bool InVariable) {
+  if (S.Period)
+    return B.CreateIsNotNull(
+        B.CreateAnd(sharedAddress(), B.CreateSub(S.Period, B.getInt32(1))));
   const BoundsSite *Widest = nullptr;
   auto IsOpen = [](const BoundsSite &Member) {
     return Member.Alignment != Verdict::Proved && Member.A.Alignment > 1;
@@ -170,14 +211,20 @@ Value *GroupTest::fails() {
          "only sites of one family can share a test");
   assert((!S.From.Variables.empty() || S.mayBeUnknown()) &&
          "a site is not in shared memory");
+  if (S.IsRank)
+    return both(happens(), B.CreateICmpUGE(S.Rank, clusterSize()));
   Value *InVariable = nullptr, *InBlock = nullptr;
   if (!S.From.Variables.empty()) {
     InVariable = isMisaligned(/*InVariable=*/true);
-    if (any_of(G,
-               [](const BoundsSite &M) { return M.Range != Verdict::Proved; }))
+    if (any_of(G, [](const BoundsSite &M) {
+          return M.Range != Verdict::Proved;
+        })) {
       InVariable = either(
-          isOutside(ByOffset ? saturatedOffset() : offset(), size(), S.Narrow),
+          isOutside(ByOffset ? saturatedOffset() : offset(), limit(), S.Narrow),
           InVariable);
+      if (InPart && S.Part.HasFloor)
+        InVariable = either(InVariable, isBelowPart());
+    }
     if (!InVariable)
       InVariable = B.getFalse();
   }
@@ -228,50 +275,4 @@ Value *GroupTest::offsetForReport() {
   Index = B.CreateIntCast(Index, B.getInt64Ty(), !X.Unsigned);
   return B.CreateAdd(B.CreateMul(Index, B.getInt64(X.Scale)),
                      B.getInt64(X.Constant));
-}
-
-Fault GroupTest::describe(abi::Scope Kind) {
-  Fault F{Kind};
-  F.Bytes = S.Bytes;
-  if (Kind != abi::Scope::Block)
-    F.Offset = offsetForReport();
-  F.Address = Kind == abi::Scope::Subobject
-                  ? B.CreateTrunc(S.Position, B.getInt32Ty())
-                  : sharedAddress(F.Offset);
-  if (Kind == abi::Scope::Block) {
-    std::tie(F.Offset, F.Limit) = blockPosition();
-    return F;
-  }
-  F.Variable = S.At.Id;
-  F.Limit = size();
-  return F;
-}
-
-void GroupTest::report(FaultReporter &Reporter, bool Recover) {
-  SmallVector<FaultSite> Sites;
-  for (const BoundsSite &Member : G)
-    Sites.push_back({Member.Where, Member.A.Kind, Member.A.Name,
-                     Member.Distance - S.Distance,
-                     Member.Bytes ? 0 : Member.A.Bytes, Member.A.Alignment,
-                     Member.FromBlockIndex});
-  auto Report = [&](abi::Scope Kind) {
-    B.SetCurrentDebugLocation(S.A.I->getDebugLoc());
-    Fault F = describe(Kind);
-    F.Sites = Sites;
-    F.Recover = Recover;
-    Reporter.emit(B, F);
-  };
-  if (S.IsSubscript)
-    return Report(abi::Scope::Subobject);
-  if (S.From.Variables.empty())
-    return Report(abi::Scope::Block);
-  if (!S.mayBeUnknown())
-    return Report(abi::Scope::Variable);
-  Instruction *Known, *Unknown;
-  SplitBlockAndInsertIfThenElse(B.CreateIsNotNeg(S.At.Id), B.GetInsertPoint(),
-                                &Known, &Unknown);
-  B.SetInsertPoint(Known);
-  Report(abi::Scope::Variable);
-  B.SetInsertPoint(Unknown);
-  Report(abi::Scope::Block);
 }

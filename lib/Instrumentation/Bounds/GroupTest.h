@@ -31,13 +31,23 @@ private:
   llvm::Value *offsetForReport();
   llvm::Value *isOutside(llvm::Value *Offset, llvm::Value *Limit, bool Narrow);
   llvm::Value *isMisaligned(bool InVariable);
+  std::pair<int64_t, int64_t> span() const;
+  llvm::Value *clamped(llvm::Value *Offset);
+  llvm::Value *hasExtent();
+  llvm::Value *limit();
+  llvm::Value *isBelowPart();
+  llvm::Value *clusterSize();
+
+  // In GroupReport.cpp.
+  llvm::SmallVector<FaultSite> sites() const;
   Fault describe(abi::Scope Kind);
+  Fault describePart();
 
   const Group &G;
   const BoundsSite &S;
   const SharedVariables &Vars;
   llvm::IRBuilderBase &B;
-  bool ByOffset = false;
+  bool ByOffset = false, InPart = S.Part.Info != nullptr;
 };
 
 } // namespace smemguard

@@ -20,7 +20,7 @@ bool smemguard::canTestAcross(Instruction &I) {
 }
 
 static bool canShare(const BoundsSite &S) {
-  return S.Family && !S.Bytes && S.A.Guards.empty() && !S.Size;
+  return S.Family && !S.Bytes && S.A.Guards.empty() && !S.Size && !S.IsRank;
 }
 
 static std::pair<int64_t, int64_t> span(const Group &G) {

@@ -37,6 +37,9 @@ private:
   std::unique_ptr<Prover> newProver(Assumptions Taken) const;
   std::optional<SmallVector<Fact, 2>> conditions(Prover &P,
                                                  const BoundsSite &S);
+  std::optional<SmallVector<Fact, 2>> ask(Prover &P, ArrayRef<Polynomial> Goals,
+                                          Point At);
+  void dropProvedSides(BoundsSite &S);
   bool isAligned(const Prover &P, const BoundsSite &S) const;
   Assumptions assumptionsFor(ArrayRef<BoundsSite *> Chosen);
   void assumeSmall(Value *V, unsigned Bits, Assumptions &Out,
@@ -68,7 +71,7 @@ std::unique_ptr<Prover> Planner::newProver(Assumptions Taken) const {
   for (const BoundsSite &S : Sites)
     if (isProvable(S) && S.verdict() != Verdict::Proved) {
       Roots.push_back(S.At.Offset);
-      for (Value *V : {S.Bytes, S.Size})
+      for (Value *V : {S.Bytes, S.Size, S.Part.Start, S.Part.End})
         if (V && !isa<Constant>(V))
           Roots.push_back(V);
     }
@@ -76,6 +79,8 @@ std::unique_ptr<Prover> Planner::newProver(Assumptions Taken) const {
 }
 
 bool Planner::isAligned(const Prover &P, const BoundsSite &S) const {
+  if (S.Period)
+    return false;
   if (S.A.Alignment == 1)
     return true;
   return !S.mayBeUnknown() &&
@@ -110,7 +115,15 @@ std::optional<SmallVector<Fact, 2>> Planner::conditions(Prover &P,
       FitsIn(Vars[Id].K == SharedVariable::Dynamic
                  ? Terms.exact(Ctx.dynamicSize()) - Vars[Id].Offset
                  : Polynomial(Vars[Id].Size));
+  if (S.Part.End)
+    FitsIn(Terms.exact(S.Part.End));
+  if (S.Part.HasFloor)
+    Goals.push_back(Offset - Terms.exact(S.Part.Start));
+  return ask(P, Goals, At);
+}
 
+std::optional<SmallVector<Fact, 2>>
+Planner::ask(Prover &P, ArrayRef<Polynomial> Goals, Point At) {
   SmallVector<Fact, 2> Needed;
   for (const Polynomial &Goal : Goals) {
     if (!Goal.isValid())
@@ -131,6 +144,22 @@ std::optional<SmallVector<Fact, 2>> Planner::conditions(Prover &P,
   return Needed;
 }
 
+/// Leaves of the part of \p S only the sides that it might cross.
+void Planner::dropProvedSides(BoundsSite &S) {
+  Symbols &Terms = Plain->symbols();
+  Polynomial Offset = Terms.exact(S.At.Offset);
+  auto Holds = [&](const Polynomial &Goal) {
+    auto Needed = ask(*Plain, Goal, {S.A.I->getParent()});
+    return Needed && Needed->empty();
+  };
+  if (S.Part.HasFloor && Holds(Offset - Terms.exact(S.Part.Start)))
+    S.Part.HasFloor = false;
+  if (!S.Part.HasFloor &&
+      (!S.Part.End ||
+       (!S.Bytes && Holds(Terms.exact(S.Part.End) - Offset - S.width()))))
+    S.Part = {};
+}
+
 /// An address in an unknown array, as a base and a constant distance from it.
 static std::pair<Value *, int64_t> unknownPosition(const BoundsSite &S) {
   Value *Base = S.A.Address;
@@ -144,14 +173,19 @@ static std::pair<Value *, int64_t> unknownPosition(const BoundsSite &S) {
 
 void Planner::proveOutright() {
   Plain = newProver({});
-  std::map<std::tuple<Value *, Value *, AddressForm, Polynomial>, unsigned>
+  std::map<std::tuple<Value *, Value *, AddressForm, Polynomial,
+                      std::tuple<PartInfo *, Value *, Value *, bool>>,
+           unsigned>
       Families;
   for (BoundsSite &S : Sites) {
     if (isAligned(*Plain, S))
       S.Alignment = Verdict::Proved;
-    auto Join = [&](auto Key, int64_t Distance) {
+    auto Join = [&](auto Place, int64_t Distance) {
       if (!isInt<22>(Distance) || !isUInt<24>(S.width()))
         return;
+      auto Key = std::tuple_cat(
+          Place, std::make_tuple(std::tuple(S.Part.Info.get(), S.Part.Start,
+                                            S.Part.End, S.Part.HasFloor)));
       S.Family = Families.try_emplace(Key, Families.size() + 1).first->second;
       S.Distance = Distance;
     };
@@ -160,6 +194,8 @@ void Planner::proveOutright() {
         Join(std::tuple(S.At.Id, Base, S.A.Form, Polynomial()), Distance);
       continue;
     }
+    if (S.Part.Info)
+      dropProvedSides(S);
     if (auto Needed = conditions(*Plain, S); Needed && Needed->empty())
       S.Range = Verdict::Proved;
 
@@ -290,7 +326,8 @@ Assumptions Planner::assumptionsFor(ArrayRef<BoundsSite *> Chosen) {
   Assumptions Out;
   Visited.clear();
   for (BoundsSite *S : Chosen)
-    for (Value *V : {S->At.Offset, S->Bytes, S->Size})
+    for (Value *V :
+         {S->At.Offset, S->Bytes, S->Size, S->Part.Start, S->Part.End})
       if (V)
         assumeSmall(V, SizeBits, Out);
   return Out;

@@ -68,7 +68,8 @@ void smemguard::duplicateBody(Function &F, const EntryTest &Test,
     for (BoundsSite &S : G) {
       Remap(S.A.I);
       for (Value **V : {&S.A.Address, &S.At.Id, &S.At.Offset, &S.Bytes, &S.Size,
-                        &S.Position})
+                        &S.Position, &S.Period, &S.Rank, &S.Part.Start,
+                        &S.Part.End, &S.Part.StartBefore, &S.Part.EndAfter})
         Remap(*V);
       for (Guard &When : S.A.Guards)
         Remap(When.Operand), Remap(When.Against);

@@ -25,6 +25,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace smemguard;
@@ -176,6 +177,15 @@ void FaultReporter::finish(ModuleAnalysisManager &AM) {
     Report->removeFnAttr(Attribute::NoReturn);
     for (Argument &Parameter : Report->args())
       Parameter.removeAttr(Attribute::NoUndef);
+  }
+  if (Function *Find = M.getFunction(names::FindBox)) {
+    for (User *Call : to_vector(Find->users())) {
+      InlineFunctionInfo Info;
+      InlineFunction(*cast<CallBase>(Call), Info);
+    }
+    Find->eraseFromParent();
+    // Only the host writes it, and finds it by name.
+    appendToUsed(M, M.getNamedGlobal(SMEMGUARD_BOXES_SYMBOL));
   }
   if (Function *Report = M.getFunction(names::Reports[2])) {
     for (Function &F : M)

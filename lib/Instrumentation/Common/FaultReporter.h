@@ -5,6 +5,7 @@
 
 #include "smemguard/Analysis/Analyses.h"
 #include "smemguard/Analysis/Memory/Accesses.h"
+#include "smemguard/IR/PartNames.h"
 #include "llvm/IR/IRBuilder.h"
 #include <memory>
 
@@ -35,6 +36,9 @@ struct Fault {
   llvm::Value *Address = nullptr;
   /// Whether the thread goes on afterwards.
   bool Recover = false;
+  /// For Scope::Part, the part and the Id of its variable.
+  const PartInfo *Part = nullptr;
+  unsigned PartOf = 0;
 };
 
 class FaultReporter {

@@ -116,11 +116,20 @@ abi::Ref<abi::Group> FaultTables::add(const Fault &F, const Function &In) {
     Records.push_back(
         {S.Delta, S.Bytes, S.Where.empty() ? 0 : S.Where.front().Loc.Line,
          S.FromBlockIndex,
-         F.Of == abi::Scope::Subobject ? 1 : uint32_t(S.Alignment.value()),
+         F.Of >= abi::Scope::Subobject ? 1 : uint32_t(S.Alignment.value()),
          S.Kind, text(S.Name), frames(S.Where), Sites++});
+  auto Named = [&](const PartName &N, uint64_t Gap) {
+    return abi::PartName{text(N.Name), location(N.Loc), uint32_t(Gap)};
+  };
+  abi::Part Part{};
+  if (const PartInfo *P = F.Part)
+    Part = {F.PartOf, Named(P->Own, 0), Named(P->Before, P->GapBefore),
+            Named(P->After, P->GapAfter)};
   abi::Group Group{uint32_t(Records.size()), F.Of};
   abi::Ref<abi::Group> At = append<abi::Group>(Group).First;
   append<abi::Site>(Records);
+  if (F.Part)
+    append<abi::Part>(Part);
   Checks[&In].push_back({At, Group});
   return At;
 }

@@ -28,6 +28,8 @@ SmallVector<Value *, 8> PointerBounds::inputs() const {
   SmallVector<Value *, 8> Inputs{
       S.At.Id, S.At.Offset, S.Bytes,
       S.Size,  S.Position,  nameableVariable() ? nullptr : S.A.Address};
+  Inputs.append({S.Period, S.Rank, S.Part.Start, S.Part.End, S.Part.StartBefore,
+                 S.Part.EndAfter});
   for (const Guard &Test : S.A.Guards)
     Inputs.append({Test.Operand, Test.Against});
   return Inputs;

@@ -2,9 +2,14 @@
 
 #include "Site.h"
 #include "Exemptions.h"
+#include "Instrumentation/Parts/Parts.h"
 #include "Instrumentation/Prepare/Lines.h"
 #include "Instrumentation/Prepare/Markers.h"
+#include "Matrices.h"
+#include "TensorMaps.h"
+#include "smemguard/IR/Unit.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -13,11 +18,23 @@
 using namespace llvm;
 using namespace smemguard;
 
-DebugLoc Site::location() const {
+const SourceLoc &Site::usersPlace() const {
+  for (const SourceFrame &Frame : Where)
+    if (isUserFile(*A.I->getModule(), Frame.Loc.File))
+      return Frame.Loc;
+  return Where.back().Loc;
+}
+
+std::string Site::sourceKey() const {
+  // Without lines, each instruction stands for itself.
+  return (usersPlace() ? usersPlace().str() : std::to_string(uintptr_t(A.I))) +
+         nameOf(A.Kind) + A.Name.str();
+}
+
+DebugLoc Site::locationOf(const SourceLoc &Loc) const {
   const DebugLoc &Own = A.I->getDebugLoc();
   DISubprogram *Scope = A.I->getFunction()->getSubprogram();
-  const SourceLoc &Loc = Where.front().Loc;
-  if ((Own && Own.getLine() == Loc.Line) || !Scope)
+  if (!Scope || !Loc || (Own && locate(*Own).str() == Loc.str()))
     return Own;
   LLVMContext &Ctx = Scope->getContext();
   return DILocation::get(
@@ -71,9 +88,53 @@ static SmallVector<Site, 2> sitesOf(Instruction &I) {
   return Sites;
 }
 
+/// The rank that a mapa gave \p Address, on all paths; or null.
+static Value *rankOf(Value *Address, const Origins &Where) {
+  constexpr unsigned MaxSteps = 32;
+  SmallSetVector<Value *, 8> Seen;
+  Seen.insert(Address);
+  Value *Rank = nullptr;
+  for (unsigned N = 0; N != Seen.size(); ++N) {
+    auto *I = dyn_cast<Instruction>(Seen[N]);
+    if (!I || N == MaxSteps)
+      return nullptr;
+    if (Value *Own = mapaRank(*I)) {
+      if (std::exchange(Rank, Own))
+        return nullptr;
+    } else if (isa<PHINode>(I)) {
+      Seen.insert_range(I->operand_values());
+    } else if (Value *From = Where.carrier(*I);
+               From && !I->isBitwiseLogicOp()) {
+      Seen.insert(From);
+    } else {
+      return nullptr;
+    }
+  }
+  return Rank;
+}
+
+static void findRank(Site &S, const Origins &Where) {
+  IRBuilder<> B(S.A.I);
+  Value *Rank = S.A.Rank ? S.A.Rank : rankOf(S.A.Address, Where);
+  if (S.A.Ranks)
+    Rank = B.CreateSub(B.getInt16(15),
+                       B.CreateBinaryIntrinsic(Intrinsic::ctlz,
+                                               B.CreateOr(S.A.Ranks, 1),
+                                               B.getFalse()));
+  // Every cluster has a first block.
+  if (Rank && !(isa<Constant>(Rank) && cast<Constant>(Rank)->isNullValue()))
+    S.Rank = B.CreateZExtOrTrunc(Rank, B.getInt32Ty());
+}
+
 /// Fills in the values that the check of \p S is made of.
-static void measure(Site &S, ProvenanceBuilder &Tracker) {
-  S.At = Tracker.of(S.A.Address, *S.A.I);
+static void measure(Site &S, ProvenanceBuilder &Tracker,
+                    MatrixSites &Matrices) {
+  if (S.Source == S.A.Address)
+    S.At = Tracker.of(S.A.Address, *S.A.I);
+  else
+    Matrices.place(S);
+  if (!S.IsSubscript && !S.A.Shape)
+    findRank(S, Tracker.origins());
   assert(S.At.Id->getType()->isIntegerTy(32) &&
          S.At.Offset->getType()->isIntegerTy(64) &&
          "an address has the provenance of an aggregate");
@@ -99,22 +160,29 @@ std::vector<Site> smemguard::collectSites(Function &F,
                                           std::vector<Coverage::Gap> &Gaps,
                                           OptimizationRemarkEmitter &Remarks) {
   std::vector<Site> Sites;
+  MatrixSites Matrices(Tracker);
+  StringSet<> Said;
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
     for (Instruction &I : *Block)
       for (Site &S : sitesOf(I)) {
-        if (S.A.Address) {
+        if (S.A.TensorMap)
+          S.A.Unknown = "";
+        if (S.A.Shape) {
+          Matrices.describe(S);
+        } else if ((S.Source = S.A.Address)) {
           S.From = Tracker.origins().ofAddress(S.A.Address, S.A.Form, I);
           if (S.From.Variables.empty() && !S.mayBeUnknown())
             continue;
         }
         S.Where = originalPlace(S.A, Tracker.origins());
         auto Gap = [&](StringRef Reason) {
-          Gaps.push_back({S.Where.front().Loc, Reason.str()});
-          Remarks.emit([&] {
-            return OptimizationRemarkMissed("smemguard", "Unchecked",
-                                            S.location(), Block)
-                   << S.A.Name << " is unchecked: " << Reason;
-          });
+          Gaps.push_back({S.usersPlace(), Reason.str()});
+          if (Said.insert(S.sourceKey() + Reason.str()).second)
+            Remarks.emit([&] {
+              return OptimizationRemarkMissed("smemguard", "Unchecked",
+                                              S.location(), Block)
+                     << S.A.Name << " is unchecked: " << Reason;
+            });
         };
         bool OptedOut =
             Exempt.covers(I) || any_of(S.From.Variables, [&](unsigned Id) {
@@ -128,6 +196,8 @@ std::vector<Site> smemguard::collectSites(Function &F,
           Sites.push_back(std::move(S));
       }
   for (Site &S : Sites)
-    measure(S, Tracker);
+    measure(S, Tracker, Matrices);
+  findParts(F, Sites, Tracker);
+  findBoxes(F, Sites, Tracker.origins());
   return Sites;
 }

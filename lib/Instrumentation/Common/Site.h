@@ -5,6 +5,7 @@
 
 #include "Provenance.h"
 #include "smemguard/IR/Coverage.h"
+#include "smemguard/IR/PartNames.h"
 
 namespace llvm {
 class OptimizationRemarkEmitter;
@@ -14,12 +15,25 @@ namespace smemguard {
 
 class Exemptions;
 
+/// The part of its variable that an access must stay in. The values are i64
+/// offsets in the variable, and any but Start may be null.
+struct PartBounds {
+  /// Null if the access is held to no part.
+  std::shared_ptr<PartInfo> Info;
+  llvm::Value *Start = nullptr, *End = nullptr;
+  /// Whether the access must not be below Start, as it may be for a halo.
+  bool HasFloor = false;
+  /// For a report, the far ends of the neighbours.
+  llvm::Value *StartBefore = nullptr, *EndAfter = nullptr;
+};
+
 struct Site {
   Access A;
   Origin From;
   /// Of A.Address, displacement included. For a subscript, Offset is the index.
   Provenance At;
-  /// i64; null if the size is A.Bytes.
+  /// i64; null if the size is A.Bytes. For a tensor copy it is the box, or 0 if
+  /// the host has not seen the map.
   llvm::Value *Bytes = nullptr;
   /// i64: what At.Offset must stay below, which may be known only at run time.
   /// If null, that is the size of the variable that At.Id names.
@@ -32,8 +46,22 @@ struct Site {
   /// Whether Offset is computed from blockIdx.
   bool FromBlockIndex = false;
 
-  /// The innermost place in Where, as remarks take it.
-  llvm::DebugLoc location() const;
+  /// A.Address or, for a matrix descriptor, the address that it was made of.
+  llvm::Value *Source = nullptr;
+  PartBounds Part;
+  /// i32: a power of two that the address must be a multiple of, in place of
+  /// A.Alignment; or null.
+  llvm::Value *Period = nullptr;
+  /// i32: the highest rank of a block that the access goes to; or null.
+  llvm::Value *Rank = nullptr;
+
+  /// The innermost place in Where that is in the user's files.
+  const SourceLoc &usersPlace() const;
+  /// The same for all the copies of one access in the source.
+  std::string sourceKey() const;
+  /// Places as remarks take them.
+  llvm::DebugLoc location() const { return locationOf(usersPlace()); }
+  llvm::DebugLoc locationOf(const SourceLoc &Loc) const;
   bool mayBeUnknown() const { return From.Flags & Origin::Unknown; }
   /// What Offset must leave room for, if Bytes is null.
   uint64_t width() const { return IsSubscript ? 1 : A.Bytes; }

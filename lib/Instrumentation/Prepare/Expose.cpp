@@ -1,13 +1,16 @@
 //===- Expose.cpp - Bring addresses into the open -------------------------===//
 
 #include "Expose.h"
+#include "Instrumentation/Parts/PartMarker.h"
 #include "smemguard/Analysis/Analyses.h"
 #include "smemguard/Analysis/Memory/Origins.h"
 #include "smemguard/Analysis/Memory/Reachability.h"
+#include "smemguard/Analysis/Sync/Sync.h"
 #include "smemguard/IR/Unit.h"
 #include "smemguard/Passes/Steps.h"
 #include "smemguard/Support/Target.h"
 #include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -33,6 +36,26 @@ static bool hidesLine(const Function &Callee) {
          !isUserFile(*Callee.getParent(), locate(Callee).File);
 }
 
+/// Parts and matrix descriptors are followed only within a function.
+static bool needsOneBody(Function &F) {
+  return PartMarker::isIn(F) || any_of(instructions(F), [](Instruction &I) {
+           return isa<CallBase>(I) &&
+                  any_of(accessesOf(I), [](Access &A) { return A.Shape; });
+         });
+}
+
+/// Whether \p Call hands a part to a function that is small enough to inline.
+static bool passesPart(const CallBase &Call) {
+  constexpr unsigned MaxCalleeInstructions = 2000;
+  return any_of(Call.args(),
+                [](Value *Arg) {
+                  return Arg->getType()->isPointerTy() &&
+                         PartMarker::match(*getUnderlyingObject(Arg));
+                }) &&
+         Call.getCalledFunction()->getInstructionCount() <
+             MaxCalleeInstructions;
+}
+
 static void promoteSlots(Function &F, FunctionAnalysisManager &FAM) {
   FAM.invalidate(F, PreservedAnalyses::none());
   if (none_of(F.getEntryBlock(), IsaPred<AllocaInst>))
@@ -46,7 +69,7 @@ static void promoteSlots(Function &F, FunctionAnalysisManager &FAM) {
       }
 }
 
-static void inlineLibraries(Function &F,
+static void inlineLibraries(Function &F, bool AllUnoptimised,
                             const DenseSet<const Function *> &Recursive,
                             FunctionAnalysisManager &FAM) {
   unsigned Size = F.getInstructionCount();
@@ -55,7 +78,10 @@ static void inlineLibraries(Function &F,
     for (Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<CallBase>(&I))
         if (Function *Callee = Origins::followedCallee(*Call);
-            Callee && !Recursive.contains(Callee) && hidesLine(*Callee) &&
+            Callee && !Recursive.contains(Callee) &&
+            (hidesLine(*Callee) || passesPart(*Call) ||
+             (AllUnoptimised && Callee->hasOptNone())) &&
+
             Size < MaxInlinedInstructions && canDuplicateBody(*Callee)) {
           Size += Callee->getInstructionCount();
           Calls.push_back(Call);
@@ -150,7 +176,7 @@ FunctionSet smemguard::exposeAddresses(Module &M, ModuleAnalysisManager &AM) {
       hoistInlineSums(F);
 
   // Only what can meet a shared address is touched.
-  FunctionSet Involved, Naming, Sources;
+  FunctionSet Involved, Naming, Sources, Whole;
   const Reachability &Graph = AM.getResult<ReachabilityAnalysis>(M);
   for (Function &F : M) {
     if (F.isDeclaration() || isOurs(F) || Unaffected.contains(&F) ||
@@ -162,6 +188,9 @@ FunctionSet smemguard::exposeAddresses(Module &M, ModuleAnalysisManager &AM) {
     if (R.Variables.empty())
       continue;
     Naming.insert_range(R.Functions);
+    if (F.hasOptNone() &&
+        any_of(R.Functions, [](Function *G) { return needsOneBody(*G); }))
+      Whole.insert(&F);
     if (isKernel(F) || F.hasAddressTaken() ||
         (!F.isDiscardableIfUnused() &&
          (!isWholeProgram(M) || Graph.kernels().empty())))
@@ -175,7 +204,7 @@ FunctionSet smemguard::exposeAddresses(Module &M, ModuleAnalysisManager &AM) {
   DenseSet<const Function *> Recursive = recursiveFunctions(M);
   for (Function *F : Naming)
     if (!F->use_empty() || !F->isDiscardableIfUnused() || isKernel(*F))
-      inlineLibraries(*F, Recursive, FAM);
+      inlineLibraries(*F, Whole.contains(F), Recursive, FAM);
   eraseUnused(Involved, FAM);
   expandConstants(Vars);
   for (Function &F : M)

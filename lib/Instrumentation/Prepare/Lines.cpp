@@ -40,23 +40,42 @@ static void noteLine(Instruction &I) {
   MDNode *Scope = MD.createAliasScope(
       formatv("{0}:{1}:{2}", Loc.Line, Loc.Column, Loc.File).str(),
       MD.createAliasScopeDomain(names::LineDomain));
+  SmallVector<Metadata *, 2> Scopes{Scope};
+  constexpr uint64_t LargestSplit = 128;
+  auto *Copy = dyn_cast<MemIntrinsic>(&I);
+  if (auto *Bytes = Copy ? dyn_cast<ConstantInt>(Copy->getLength()) : nullptr;
+      Bytes && Bytes->getValue().ule(LargestSplit))
+    Scopes.push_back(
+        MD.createAliasScope(std::to_string(Bytes->getZExtValue()),
+                            MD.createAliasScopeDomain(names::SizeDomain)));
   I.setMetadata(LLVMContext::MD_alias_scope,
                 MDNode::concatenate(I.getMetadata(LLVMContext::MD_alias_scope),
-                                    MDNode::get(I.getContext(), Scope)));
+                                    MDNode::get(I.getContext(), Scopes)));
+}
+
+/// The names of the alias scopes of \p I that are in \p Domain.
+static SmallVector<std::string, 1> notes(const Instruction &I,
+                                         StringRef Domain) {
+  SmallVector<std::string, 1> Found;
+  if (const MDNode *Scopes = I.getMetadata(LLVMContext::MD_alias_scope))
+    for (const MDOperand &Scope : Scopes->operands())
+      if (const MDNode &Node = *cast<MDNode>(Scope);
+          TupleReader(*AliasScopeNode(&Node).getDomain()).text() == Domain)
+        Found.push_back(TupleReader(Node).text());
+  return Found;
+}
+
+uint64_t smemguard::sourceBytes(const Instruction &I) {
+  uint64_t Bytes = 0;
+  for (StringRef Note : notes(I, names::SizeDomain))
+    Note.getAsInteger(10, Bytes);
+  return Bytes;
 }
 
 /// The first of the lines that \p I stands for, unless its own is among them.
 static SourceLoc notedLine(const Instruction &I) {
   SourceLoc First;
-  const MDNode *Scopes = I.getMetadata(LLVMContext::MD_alias_scope);
-  for (const MDOperand &Scope :
-       Scopes ? Scopes->operands() : ArrayRef<MDOperand>()) {
-    const MDNode &Node = *cast<MDNode>(Scope);
-    if (TupleReader(*AliasScopeNode(&Node).getDomain()).text() !=
-        names::LineDomain)
-      continue;
-    std::string Name = TupleReader(Node).text();
-    StringRef Rest = Name;
+  for (StringRef Rest : notes(I, names::LineDomain)) {
     SourceLoc Loc;
     for (unsigned *Field : {&Loc.Line, &Loc.Column}) {
       Rest.consumeInteger(10, *Field);

@@ -18,6 +18,9 @@ bool dropPins(llvm::Module &M);
 /// location.
 SourceChain originalPlace(const Access &A, const Origins &Where);
 
+/// If \p I is, or was split from, a small copy, the bytes of that; or else 0.
+uint64_t sourceBytes(const llvm::Instruction &I);
+
 } // namespace smemguard
 
 #endif

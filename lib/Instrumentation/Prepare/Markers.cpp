@@ -20,26 +20,29 @@ Function *smemguard::declareMarker(Module &M, StringRef Name,
 }
 
 void smemguard::defineMarkers(Module &M) {
-  for (StringRef Name : {names::Pin, names::Subscript})
+  for (StringRef Name : {names::Pin, names::Subscript, names::Part})
     if (Function *F = M.getFunction(Name)) {
       // The optimiser must not look inside.
       F->setLinkage(GlobalValue::LinkOnceAnyLinkage);
       IRBuilder<> B(BasicBlock::Create(M.getContext(), "", F));
-      B.CreateRet(F->getReturnType()->isVoidTy() ? nullptr : B.getTrue());
+      if (Name == names::Part)
+        B.CreateRet(F->getArg(0));
+      else
+        B.CreateRet(Name == names::Pin ? nullptr : B.getTrue());
     }
 }
 
 bool smemguard::undefineMarkers(Module &M) {
   bool Any = false;
   for (auto [Name, Released] : {std::pair(names::Pin, names::ReleasedPin),
-                                {names::Subscript, names::ReleasedSubscript}}) {
+                                {names::Subscript, names::ReleasedSubscript}})
     if (Function *F = M.getFunction(Released))
       F->setName(Name);
+  for (StringRef Name : {names::Pin, names::Subscript, names::Part})
     if (Function *F = M.getFunction(Name)) {
       F->deleteBody();
       Any = true;
     }
-  }
   return Any;
 }
 

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Boxes.h"
 #include "Delivery.h"
 
 using namespace smemguard;
@@ -38,7 +39,8 @@ struct Culprit {
   const Site &site() const { return G->sites()[Which]; }
   SiteState &state() const { return __smemguard_sites[site().Index]; }
   bool isOutside() const {
-    return abi::isOutside(Offset, G->Of == Scope::Subobject ? 1 : Bytes, Limit);
+    bool Counts = G->Of == Scope::Subobject || G->Of == Scope::Cluster;
+    return abi::isOutside(Offset, Counts ? 1 : Bytes, Limit);
   }
 };
 
@@ -136,14 +138,19 @@ INLINE void print(const Culprit &C) {
     uint32_t Limit;
   } volatile Out;
   bool IsSubobject = C.G->Of == Scope::Subobject;
+  bool IsPart = C.G->Of == Scope::Part;
   Out.Name = IsSubobject     ? "subobject"
+             : IsPart        ? "part"
              : C.isOutside() ? "out-of-bounds"
                              : "misaligned";
-  Out.Unit = IsSubobject ? "index" : "byte";
+  Out.Unit = IsSubobject                 ? "index"
+             : C.G->Of == Scope::Cluster ? "rank"
+                                         : "byte";
   Out.Bytes = C.Bytes;
   Out.Offset = C.Offset;
   Out.Limit = C.Limit;
-  Out.Variable = C.Variable < T.Variables.Count
+  Out.Variable = IsPart ? T[C.G->part()->Own.Name]
+                 : C.Variable < T.Variables.Count
                      ? T[T[T.Variables][C.Variable].Name]
                      : "shared memory";
   Out.Access = nameOf(C.site().Kind);

@@ -31,8 +31,26 @@ static bool isOnlyCopiedWhole(const GlobalVariable &Table) {
          });
 }
 
-bool smemguard::expandAddressTables(Module &M) {
-  // A module without sized externs stays as stock Clang has it.
+/// A struct is stored by members, so that its addresses can be followed.
+static void storeInStead(MemCpyInst &Copy, Constant &Held, uint64_t At = 0) {
+  if (auto *Struct = dyn_cast<ConstantStruct>(&Held)) {
+    for (auto [Member, Offset] :
+         zip(Struct->operand_values(), Copy.getDataLayout()
+                                           .getStructLayout(Struct->getType())
+                                           ->getMemberOffsets()))
+      storeInStead(Copy, *cast<Constant>(Member), At + Offset);
+    return;
+  }
+  IRBuilder<> B(&Copy);
+  Value *To = Copy.getRawDest();
+  B.CreateAlignedStore(&Held, At ? B.CreatePtrAdd(To, B.getInt64(At)) : To,
+                       commonAlignment(Copy.getDestAlign().valueOrOne(), At),
+                       Copy.isVolatile());
+}
+
+bool smemguard::expandAddressTables(Module &M, const Options &Opts) {
+  // A module without sized externs stays as stock Clang has it, unless an
+  // allocator such as `Arena arena{pool}` is to be followed.
   SetVector<Constant *> Holders;
   bool HasSized = false;
   for (GlobalVariable &GV : M.globals())
@@ -41,7 +59,7 @@ bool smemguard::expandAddressTables(Module &M) {
       HasSized |= GV.isDeclaration() && GV.getValueType()->isSized() &&
                   !GV.getValueType()->isEmptyTy();
     }
-  if (!HasSized)
+  if (!HasSized && !Opts.Parts)
     return false;
 
   SetVector<GlobalVariable *> Tables;
@@ -56,9 +74,7 @@ bool smemguard::expandAddressTables(Module &M) {
   for (GlobalVariable *Table : Tables) {
     for (User *U : make_early_inc_range(Table->users())) {
       auto *Copy = cast<MemCpyInst>(U);
-      IRBuilder<>(Copy).CreateAlignedStore(
-          Table->getInitializer(), Copy->getRawDest(),
-          Copy->getDestAlign().valueOrOne(), Copy->isVolatile());
+      storeInStead(*Copy, *Table->getInitializer());
       Copy->eraseFromParent();
     }
     Table->eraseFromParent();

@@ -63,6 +63,14 @@ static bool followsKernels(const Function &F) {
            hasFlag(*F.getParent(), UnitFlag::FromClang)));
 }
 
+/// Whether \p F encodes a tensor map, or finds a function that does.
+static bool leadsToTensorMap(const Function &F) {
+  StringRef Name = F.getName();
+  return F.isDeclaration() && (Name.starts_with("cuTensorMapEncode") ||
+                               Name.starts_with("cudaGetDriverEntryPoint") ||
+                               Name.starts_with("cuGetProcAddress"));
+}
+
 /// Whether \p F starts a kernel or puts one in a graph.
 static bool isLaunchRoute(const Function &F) {
   static const Regex Routes("^(__)?cuda(Launch.*Kernel|Graph(Add(Kernel)?Node|."
@@ -89,7 +97,8 @@ bool smemguard::adaptLaunches(Module &M, const Options &Opts) {
 
   SmallVector<Function *> Wrapped;
   for (Function &F : M)
-    if ((mayTakeKernel(F) || (OwnKernelsDo && followsKernels(F))) &&
+    if ((mayTakeKernel(F) || (OwnKernelsDo && followsKernels(F)) ||
+         (Reports && leadsToTensorMap(F))) &&
         any_of(F.uses(), Needed))
       Wrapped.push_back(&F);
   // A unit may do no more than launch kernels whose stubs are elsewhere.
@@ -118,7 +127,9 @@ bool smemguard::adaptLaunches(Module &M, const Options &Opts) {
     return true;
   for (Function *F : Wrapped)
     F->replaceUsesWithIf(Runtime.declare(*Runtime.wrapperOf(*F)), Needed);
-  if (Reports) {
+  // A unit that only encodes maps may not be linked to the CUDA runtime.
+  if (Reports &&
+      !all_of(Wrapped, [](Function *F) { return leadsToTensorMap(*F); })) {
     appendToGlobalCtors(M, Runtime.declare("start"), /*Priority=*/65535);
     appendToGlobalDtors(M, Runtime.declare("finalise"), /*Priority=*/65535);
     appendToGlobalDtors(M, Runtime.declare("finish"), /*Priority=*/101);

@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 from kernels import Kernel, program
+from parts import CarvedKernel
 
 HERE = Path(__file__).resolve().parent
 # As in machine.h.
@@ -82,9 +83,8 @@ def device_ir(source, output, *flags):
 
 def build(folder, seed, args):
     """Returns the oracle's library, and then the variants'."""
-    kernels = [
-        Kernel(random.Random(f"{seed} {n}"), f"k{n}") for n in range(args.kernels)
-    ]
+    kind = CarvedKernel if args.parts else Kernel
+    kernels = [kind(random.Random(f"{seed} {n}"), f"k{n}") for n in range(args.kernels)]
     source = folder / "kernels.cpp"
     source.write_text(program(kernels))
     libraries = [folder / "oracle.so"]
@@ -106,6 +106,7 @@ def build(folder, seed, args):
             "opt",
             f"-load-pass-plugin={args.plugin}",
             *VARIANTS[name],
+            *(["-smemguard-parts"] if args.parts else []),
             "-S",
             plain,
             "-o",
@@ -135,6 +136,7 @@ def main():
     parser.add_argument(
         "--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS)
     )
+    parser.add_argument("--parts", action="store_true", help="carve dynamic memory")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     driver = args.out.resolve() / "driver"

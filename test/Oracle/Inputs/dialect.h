@@ -38,6 +38,12 @@ DEVICE u32 dynamicBytes() asm("llvm.nvvm.read.ptx.sreg.dynamic_smem_size");
 #define FROM_BITS(p, bits) ((Ptr)(bits))
 #define FROM_WINDOW(p, bits) ((Ptr)(SharedPtr)(u64)(u32)(bits))
 #define AT(T, p, i) ((Ptr)((T *)(p) + (i)))
+#define PART(p, bytes) (p)
+#define STATED(p, bytes) smemguard_part(p, bytes)
+#define MEMBER(S, p, name) ((Ptr)layout<S>(p)->name)
+DEVICE inline Ptr smemguard_part(Ptr Start, u64) { return Start; }
+template <class S>
+DEVICE S *layout(Ptr P) { return (S *)P; }
 #define LOAD(T, p, i) (((T *)(p))[i])
 #define STORE(T, p, i, v) (((T *)(p))[i] = (T)(v))
 #define ATOMIC(p, i, v) __atomic_fetch_add((u32 *)(p) + (i), v, __ATOMIC_RELAXED)
@@ -66,6 +72,7 @@ DEVICE u32 dynamicBytes() asm("llvm.nvvm.read.ptx.sreg.dynamic_smem_size");
 struct Ptr {
   u64 Address, Start;
   u32 Limit;
+  u64 PartStart, PartBytes; // No bytes for a pointer that is in no part.
 };
 inline u32 dynamicBytes() { return State.L.DynamicBytes; }
 
@@ -76,8 +83,12 @@ inline bool allows(Ptr P, u64 Bytes, u64 Alignment, unsigned Line) {
     return false;
   if (P.Start == addressOf(Slots - 1) && Offset <= MostDynamicBytes && Bytes <= MostDynamicBytes && Offset + Bytes > State.Farthest)
     State.Farthest = Offset + Bytes;
-  if (Offset <= P.Limit && Bytes <= P.Limit - Offset && P.Address % Alignment == 0)
-    return true;
+  if (Offset <= P.Limit && Bytes <= P.Limit - Offset && P.Address % Alignment == 0) {
+    Offset = P.Address - P.PartStart;
+    P.Limit = P.PartBytes;
+    if (!P.PartBytes || (Offset <= P.Limit && Bytes <= P.Limit - Offset))
+      return true;
+  }
   // Through a recursion an offset is known modulo 2^24.
   if (State.Recurs && Offset + (1 << 23) >= 1 << 24)
     giveUp();
@@ -109,10 +120,14 @@ inline void copy(Ptr To, Ptr From, u64 Bytes, unsigned Line) {
   State.BadCopy |= !Reads && Writes;
 }
 
+inline Ptr movedTo(Ptr P, u64 Address) { return {Address, P.Start, P.Limit, P.PartStart, P.PartBytes}; }
+inline Ptr PART(Ptr P, u64 Bytes) { return {P.Address, P.Start, P.Limit, P.Address, Bytes}; }
+#define STATED PART
+#define MEMBER(S, p, name) PART(AT(u8, p, __builtin_offsetof(S, name)), sizeof(S::name))
 #define BITS(p) ((p).Address)
 // A wild pointer may or may not be caught once it has been cut down to a good one.
 #define WINDOW(p) (BITS(p) >> 32 ? giveUp() : void(), (u32)BITS(p))
-#define FROM_BITS(p, bits) (Ptr{bits, (p).Start, (p).Limit})
+#define FROM_BITS(p, bits) movedTo(p, bits)
 #define FROM_WINDOW(p, bits) FROM_BITS(p, (u32)(bits))
 #define AT(T, p, i) FROM_BITS(p, BITS(p) + u64(long(i)) * sizeof(T))
 #define LOAD(T, p, i) (*cell<T>(AT(T, p, i), __LINE__))
@@ -122,6 +137,14 @@ inline void copy(Ptr To, Ptr From, u64 Bytes, unsigned Line) {
 #define COPY(p, q, n) copy(p, q, n, __LINE__)
 #define STORE_IF(c, p, v) ((c) ? *cell<u32>(FROM_WINDOW(p, WINDOW(p) + 4), __LINE__) = (v) : 0)
 #endif
+
+struct Arena {
+  Ptr Next;
+  DEVICE Ptr take(long Bytes) {
+    Next = AT(u8, Next, Bytes);
+    return AT(u8, Next, -Bytes);
+  }
+};
 
 // Each of the functions named `by...` gives back its first argument.
 struct View {

@@ -19,6 +19,7 @@
 #include "host/launch/Cuda.cpp"
 #include "host/launch/Kernels.cpp"
 #include "host/launch/Printing.cpp"
+#include "host/launch/TensorMaps.cpp"
 #include "host/launch/Wrappers.cpp"
 #include "host/report/Channels.cpp"
 #include "host/report/Diagnosis.cpp"

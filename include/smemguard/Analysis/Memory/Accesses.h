@@ -38,6 +38,19 @@ struct Guard {
   llvm::Value *Against; ///< Of Operand's type.
 };
 
+/// An operand that a matrix descriptor gives.
+struct Matrix {
+  llvm::Value *Descriptor; ///< i64.
+  /// M or N; 0 if the shape is not known.
+  unsigned Rows = 0;
+  /// The bytes of K elements, and of one.
+  unsigned DepthBytes = 32, ElementBytes = 2;
+  /// Whether neighbours in memory are in neighbouring rows.
+  bool Transposed = false;
+  /// The bits of the descriptor that would select a layout we do not know.
+  uint64_t OtherModes = 0;
+};
+
 struct Access {
   llvm::Instruction *I = nullptr;
   AccessKind Kind = AccessKind::Read;
@@ -80,6 +93,14 @@ struct Access {
   /// Why some of the bytes cannot be known; empty if all can. What the other
   /// fields describe is still touched, and Address may be null.
   llvm::StringRef Unknown;
+
+  /// What tells the rest at run time; a Site has taken it into account. The
+  /// address of a tensor map, of whose boxes the access spans Scale.
+  llvm::Value *TensorMap = nullptr;
+  std::optional<Matrix> Shape;
+  /// The rank that the instruction itself maps Address to, and the mask of the
+  /// ranks that it multicasts to.
+  llvm::Value *Rank = nullptr, *Ranks = nullptr;
 };
 
 /// The accesses of \p I, in the order that they happen, less those whose
@@ -89,6 +110,9 @@ llvm::SmallVector<Access, 2> accessesOf(llvm::Instruction &I);
 /// If \p I is an intrinsic or inline PTX that only gives another form of an
 /// address (cvta, mapa, cvt, mov), the operand that holds that address.
 llvm::Value *convertedAddress(llvm::Instruction &I);
+
+/// If \p I is a mapa, the rank of the block that it maps an address to.
+llvm::Value *mapaRank(llvm::Instruction &I);
 
 /// If \p I is inline PTX that accesses memory, the pairs of its arguments, by
 /// number, that it uses for nothing but their sum.

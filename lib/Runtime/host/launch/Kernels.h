@@ -45,6 +45,8 @@ struct Kernel {
   /// Whether its context is known to be ready for kernels that print.
   Atomic<bool> ContextPrints;
   bool SaidTooLarge;
+  /// How many changes to the table of boxes its module has been sent.
+  Atomic<uint64_t> BoxChanges;
   /// The reporting half's to read and write, under its lock.
   Setting OptIn;
   Atomic<History *> Launches;
@@ -66,6 +68,9 @@ struct Kernel {
 Kernel *findKernel(const void *Key);
 /// To be called when the program unloads kernels that it holds by handle.
 void forgetHandles();
+
+/// Gives the module of \p K the boxes of the tensor maps encoded so far.
+void sendBoxes(Kernel &K);
 
 /// \p Symbol demangled, for the caller to free.
 char *sourceName(const char *Symbol);

@@ -35,8 +35,10 @@ static void sayTooLarge(const Launch &L) {
 [[gnu::noinline]] static Launch charge(const void *Key, Dim3 Grid, Dim3 Block,
                                        size_t Asked) {
   Kernel *K = findKernel(Key);
-  if (K)
+  if (K) {
     preparePrinting(*K);
+    sendBoxes(*K);
+  }
   return {K, Grid, Block, Asked, K ? K->provide(Asked) : Asked};
 }
 

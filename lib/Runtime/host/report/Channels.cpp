@@ -100,6 +100,14 @@ static bool fetchTables(Channel &C, const abi::Fault &F) {
 }
 
 bool answer(Channel &C) {
+  if (uint32_t Line = acquire(C.Box.UnseenMap)) {
+    release(C.Box.UnseenMap, 0U);
+    Text Words;
+    Words.add("the tensor copy at line %u is unchecked: its map was not "
+              "encoded by checked code, or has changed",
+              Line - 1);
+    addNote(Words);
+  }
   if (acquire(C.Box.Next) != Turn::Posted)
     return false;
   abi::Fault F = C.Box.Record;

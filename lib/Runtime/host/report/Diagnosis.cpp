@@ -15,8 +15,10 @@ Diagnosis::Diagnosis(const abi::Tables &T, const abi::Fault &F,
                      const MatchingLaunches &Launches, int Device)
     : T(T), F(F), Other(Other), Launches(Launches), Device(Device),
       Site(T[F.Check]->sites()[F.Site]), Scope(T[F.Check]->Of) {
-  if (F.Variable < T.Variables.Count)
-    Variable = &T[T.Variables][F.Variable];
+  bool IsPart = Scope == abi::Scope::Part;
+  if (uint32_t Id = IsPart ? T[F.Check]->part()->Variable : F.Variable;
+      Id < T.Variables.Count)
+    Variable = &T[T.Variables][Id];
   bool IsSubobject = Scope == abi::Scope::Subobject;
   if (F.Offset < 0)
     Position = BeforeStart;
@@ -27,6 +29,7 @@ Diagnosis::Diagnosis(const abi::Tables &T, const abi::Fault &F,
   // An object from a later release may know more kinds.
   Name = F.Kind != abi::FaultKind::Bounds ? "fault"
          : IsSubobject                    ? "subobject"
+         : IsPart                         ? "part"
          : Position == Inside             ? "misaligned"
                                           : "out-of-bounds";
   Verb = nameOf(Site.Kind);
@@ -34,10 +37,16 @@ Diagnosis::Diagnosis(const abi::Tables &T, const abi::Fault &F,
   const abi::Place *Own = K && Variable ? findPlace(*K) : nullptr;
   if (Own)
     Variable = &T[T.Variables][Own->Variable];
-  if (Own && !IsSubobject && Position != Inside && !wrapsIntoArray())
+  if (Own && Scope == abi::Scope::Variable && Position != Inside &&
+      !wrapsIntoArray())
     drawMap(*K, Own);
   if (Variable && IsSubobject)
     nameSubobject();
+  if (IsPart)
+    placeParts();
+  if (Variable && Scope == abi::Scope::Variable && Position > BeforeStart &&
+      T[T.Members][Variable - T[T.Variables]].Count)
+    addPath(Member, T, *Variable, F.Offset);
   findHints();
   if (Other)
     explainShadowFault(*this);
@@ -126,6 +135,21 @@ void Diagnosis::drawMap(const abi::KernelLayout &K, const abi::Place *Own) {
     addPath(Victim, T, *Hit.Variable, Stray - Hit.Begin);
 }
 
+void Diagnosis::placeParts() {
+  const abi::Part &P = *T[F.Check]->part();
+  int64_t Start = int32_t(F.Address) - F.Offset, End = Start + F.Limit,
+          Room = int32_t(F.Variable);
+  OwnPart = {&P.Own, Start, End};
+  PlacedPart Neighbour =
+      Position == BeforeStart
+          ? PlacedPart{&P.Before, Start - Room, Start - P.Before.Gap}
+          : PlacedPart{&P.After, End + P.After.Gap, End + Room};
+  if (*T[Neighbour.Part->Name] && Neighbour.Begin < Neighbour.End)
+    HitPart = Neighbour;
+  Hints[0].add("if this is meant, wrap the pointer in smemguard_part(..., 0); "
+               "'smemguard explain part' says how");
+}
+
 void Diagnosis::nameSubobject() {
   if (F.Offset != int32_t(F.Offset))
     return;
@@ -152,7 +176,7 @@ uint64_t Diagnosis::farthestEnd() const {
 }
 
 void Diagnosis::findHints() {
-  if (F.Kind != abi::FaultKind::Bounds || Scope == abi::Scope::Subobject ||
+  if (F.Kind != abi::FaultKind::Bounds || Scope >= abi::Scope::Subobject ||
       Position == BeforeStart)
     return;
   if (Position == Inside) {

@@ -14,6 +14,12 @@ struct Region {
   int64_t Begin, End;
 };
 
+/// The bytes of a part, counted from the start of its variable.
+struct PlacedPart {
+  const abi::PartName *Part;
+  int64_t Begin, End;
+};
+
 struct Diagnosis {
   Diagnosis(const abi::Tables &T, const abi::Fault &F,
             const abi::OtherAccess *Other, const MatchingLaunches &Launches,
@@ -53,6 +59,11 @@ struct Diagnosis {
   /// What was hit, as "sums[3]", and the row or member that a subscript left,
   /// as "state.keys". Empty if not known.
   Text Victim, Subobject;
+  /// Where in a variable of structs the access starts, if it starts inside.
+  Text Member;
+  /// The part that the access left, and the one that it hit. Each Part is null
+  /// if there is none.
+  PlacedPart OwnPart{}, HitPart{};
 
   /// For a race, a barrier or an unwritten value: what follows the name of the
   /// check, and the lines that tell of the other access.
@@ -70,6 +81,7 @@ private:
   /// Whether the access is inside its variable but for the high 32 bits.
   bool wrapsIntoArray() const;
   void drawMap(const abi::KernelLayout &K, const abi::Place *Own);
+  void placeParts();
   void nameSubobject();
   uint64_t farthestEnd() const;
   void findHints();

@@ -69,12 +69,31 @@ static void addVariable(Text &Out, const Diagnosis &D) {
   Out.add("}");
 }
 
+static void addPart(Text &Out, const abi::Tables &T, const char *Lead,
+                    const PlacedPart &P) {
+  Out.add(P.Part ? "%s" : "%snull", Lead);
+  if (!P.Part)
+    return;
+  add(Out, R"({"name":)", T[P.Part->Name]);
+  Out.add(R"(,"offset":%)" PRId64 R"(,"bytes":%)" PRId64 ",", P.Begin,
+          P.End - P.Begin);
+  addPlace(Out, T, P.Part->Loc);
+  Out.add("}");
+}
+
 static void addRange(Text &Out, const Diagnosis &D) {
+  if (D.Scope == abi::Scope::Cluster)
+    return Out.add(R"(,"rank":%d,"cluster_size":%u)", int(D.F.Offset),
+                   D.F.Limit);
   if (D.Scope == abi::Scope::Subobject)
     return Out.add(R"(,"index":[%)" PRId64 R"(],"extents":[%u])", D.F.Offset,
                    D.F.Limit);
   Out.add(R"(,"offset":%)" PRId64 R"(,"limit":%u,"alignment":%u)", D.F.Offset,
           D.F.Limit, D.Site.Alignment);
+  if (D.OwnPart.Part) {
+    addPart(Out, D.T, R"(,"part":)", D.OwnPart);
+    return addPart(Out, D.T, R"(,"hit_part":)", D.HitPart);
+  }
   if (!D.Variable || !D.Variable->Dims.Count)
     return;
   shapeOf(D.T, *D.Variable)

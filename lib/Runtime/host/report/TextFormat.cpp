@@ -66,10 +66,17 @@ static void addTitle(Text &Out, Diagnosis &D) {
   if (D.Scope != abi::Scope::Subobject && strcmp(Operation, "load") &&
       strcmp(Operation, "store"))
     Out.add("(%s) ", Operation);
-  Out.add("%s ", Positions[D.Position]);
+  bool IsRank = D.Scope == abi::Scope::Cluster;
+  Out.add("%s ", IsRank ? "of" : Positions[D.Position]);
+  if (D.OwnPart.Part)
+    Out.add("'%s', a part of ", D.T[D.OwnPart.Part->Name]);
   if (D.Scope == abi::Scope::Subobject)
     Out.add("a row or member of ");
-  if (D.Variable)
+  if (IsRank)
+    Out.add("'%s' in block rank %d, which does not exist",
+            D.Variable ? D.T[D.Variable->Name] : "shared memory",
+            int(D.F.Offset));
+  else if (D.Variable)
     Out.add("'%s' (%s)", D.T[D.Variable->Name],
             Storages[unsigned(D.Variable->Kind)]);
   else
@@ -120,6 +127,8 @@ static void addRange(Text &Out, Diagnosis &D) {
     Out.add("  element [%" PRId64 "], valid [0..%" PRId64 "]", F.Offset,
             int64_t(F.Limit) - 1);
     Out.add(*D.Subobject.str() ? " in '%s'\n" : "\n", D.Subobject.str());
+  } else if (D.Scope == abi::Scope::Cluster) {
+    Out.add("  the cluster has %u block%s\n", F.Limit, plural(F.Limit));
   } else {
     int64_t Last;
     if (__builtin_add_overflow(F.Offset, F.Bytes - 1, &Last))
@@ -129,8 +138,10 @@ static void addRange(Text &Out, Diagnosis &D) {
       Out.add(", at an address that is %u past a multiple of %u",
               F.Address % D.Site.Alignment, D.Site.Alignment);
     Out.add("\n");
-    if (D.Variable && D.Variable->Dims.Count)
+    if (D.Variable && D.Variable->Dims.Count && !D.OwnPart.Part)
       addElements(Out, D, Last);
+    if (*D.Member.str())
+      Out.add("  starts at '%s'\n", D.Member.str());
   }
   if (const abi::Variable *V = D.Variable) {
     Out.add("  '%s' is %s", D.T[V->Name], D.T[V->Type]);
@@ -140,6 +151,18 @@ static void addRange(Text &Out, Diagnosis &D) {
     }
     Out.add("\n");
   }
+}
+
+static void addPart(Text &Out, const Diagnosis &D, const PlacedPart &P) {
+  Out.add(&P == &D.HitPart ? "  would have hit '%s'," : "  '%s' is",
+          D.T[P.Part->Name]);
+  Out.add(" bytes %" PRId64 "..%" PRId64 " of '%s'", P.Begin, P.End - 1,
+          D.T[D.Variable->Name]);
+  if (P.Part->Loc.Line) {
+    Out.add(", from ");
+    addPlace(Out, D.T[P.Part->Loc.File], P.Part->Loc.Line);
+  }
+  Out.add("\n");
 }
 
 static void addHit(Text &Out, Diagnosis &D) {
@@ -184,6 +207,10 @@ static void fault(Text &Out, Diagnosis &D) {
   Out.add("%s", D.Details.str());
   if (!D.Other || D.Variable)
     addRange(Out, D);
+  if (D.OwnPart.Part)
+    addPart(Out, D, D.OwnPart);
+  if (D.HitPart.Part)
+    addPart(Out, D, D.HitPart);
   if (D.regions()) {
     addHit(Out, D);
     addMap(Out, D);
