@@ -61,6 +61,7 @@ static std::optional<SyncOperand> mbarrierOf(const Step &S) {
       is_contained(All, "shared::cluster") ? AddressForm::Cluster
       : Words(S).has("shared")             ? AddressForm::Shared
                                            : AddressForm::Generic);
+  Object->Rank = S.Addresses[0].Rank;
   return Object;
 }
 
@@ -229,13 +230,6 @@ bool smemguard::involvesCluster(Instruction &I) {
   });
 }
 
-std::optional<SyncOperand> smemguard::mappedRank(Instruction &I) {
-  for (const Step &S : stepsOf(I))
-    if (Words(S).first() == "mapa")
-      return operand(S.Values, 2);
-  return std::nullopt;
-}
-
 std::optional<SyncOperand> smemguard::multicastRanks(Instruction &I) {
   for (const Step &S : stepsOf(I)) {
     if (!isa<IntrinsicInst>(I) && !Words(S).has("multicast"))
@@ -255,27 +249,4 @@ std::optional<SyncOperand> smemguard::multicastRanks(Instruction &I) {
       return SyncOperand{Mask[-1].Base};
   }
   return std::nullopt;
-}
-
-SmallVector<MultipliedMatrix, 2> smemguard::multipliedMatrices(Instruction &I) {
-  SmallVector<MultipliedMatrix, 2> Out;
-  for (const Step &S : stepsOf(I)) {
-    Words W(S);
-    unsigned Columns = 0;
-    for (StringRef Word : W.List)
-      if (Word.consume_front("m64n"))
-        Word.consumeInteger(10, Columns);
-    // d, a, b, scale-d and, for 16-bit types, two scales and the transposes.
-    if (!startsWithWords(S.Opcode, "wgmma.mma_async") || W.has("sp") ||
-        !Columns || S.Values.size() < 4 || !S.When || !S.When->empty())
-      continue;
-    unsigned Last = S.Values.size() - 1;
-    for (unsigned N : {1, 2})
-      if (Value *V = S.Values[N].integer();
-          V && V->getType()->isIntegerTy(64)) {
-        bool Transposed = Last > 5 && S.Values[Last + N - 2].constant() != 0;
-        Out.push_back({V, Transposed ? 0 : N == 1 ? 64 : Columns});
-      }
-  }
-  return Out;
 }

@@ -89,7 +89,7 @@ static bool precedesAtomic(const Access &A) {
 }
 
 Event Notes::eventOf(Instruction &I) const {
-  Event E{&I, {}, orderingsOf(I), multipliedMatrices(I)};
+  Event E{&I, {}, orderingsOf(I)};
   const MDNode *Node = I.getMetadata(names::Watched);
   if (!Node) {
     // A failed bounds check exits too, but has ended the kernel by then.
@@ -102,14 +102,19 @@ Event Notes::eventOf(Instruction &I) const {
   bool ByCopy = anySync(I, Sync::Starts, Sync::Copy);
   for (size_t N = 0; N < std::min(All.size(), Found.size()); ++N) {
     DataAccess A{All[N], &Found[N]};
+    if (A.Name == "wgmma" && A.Shape && A.Shape->Rows && A.Guards.empty()) {
+      if (!Found[N].OptedOut)
+        E.Matrices.push_back(*A.Shape);
+      continue;
+    }
     if (Found[N].Variables.none() || A.Name == "mbarrier" ||
-        A.Name == "tcgen05.commit" ||
-        (A.Name == "wgmma" && !E.Matrices.empty()))
+        A.Name == "tcgen05.commit")
       continue;
     if (A.Async && A.Synchronising && A.writes() && N + 1 < All.size()) {
       const Access &Barrier = All[++N];
       A.By = shadow::Agent::BulkWrite;
-      A.Barrier = {Barrier.Address, Barrier.Displacement, Barrier.Form};
+      A.Barrier = {Barrier.Address, Barrier.Displacement, Barrier.Form,
+                   Barrier.Rank};
       if (!Barrier.Address)
         E.Orderings.push_back({Ordering::Unknown, A.Name});
     } else if (A.Async && A.Synchronising && A.Address && !A.Collective) {

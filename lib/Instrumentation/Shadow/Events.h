@@ -60,7 +60,8 @@ struct Event {
   llvm::Instruction *I;
   llvm::SmallVector<DataAccess, 1> Accesses;
   llvm::SmallVector<Ordering, 1> Orderings;
-  llvm::SmallVector<MultipliedMatrix, 2> Matrices;
+  /// The operands of a wgmma.
+  llvm::SmallVector<Matrix, 2> Matrices;
   /// A function that has events of its own.
   llvm::Function *Callee = nullptr;
   /// Set if it may run code whose events cannot be followed.

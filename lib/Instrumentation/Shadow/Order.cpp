@@ -37,9 +37,9 @@ static void emitBefore(ShadowCode &B, const Event &E, const Ordering &O) {
     return B.advance("arrive_cluster", {Site()});
   case Ordering::MBarrierArrival:
     return B.advance("arrive_mbarrier",
-                     {Site(), B.address(*O.Object, I), B.getInt32(!O.Relaxed)});
+                     {Site(), B.address(*O.Object), B.getInt32(!O.Relaxed)});
   case Ordering::CopiesArrival:
-    return B.advance("arrive_copies", {Site(), B.address(*O.Object, I)});
+    return B.advance("arrive_copies", {Site(), B.address(*O.Object)});
   case Ordering::Commit:
     return B.call("commit", {B.S.Block, queueOf(B, O)});
   case Ordering::Complete:
@@ -79,7 +79,7 @@ static void emitAfter(ShadowCode &B, const Event &E, const Ordering &O) {
       B.enterIf(B.CreateIsNotNull(&I));
     return B.advance(
         "wait_mbarrier",
-        {Site(), B.address(*O.Object, I),
+        {Site(), B.address(*O.Object),
          O.Operand ? B.CreateAnd(B.integer(*O.Operand), 1) : B.getInt32(2)});
   case Ordering::Acquire:
     return B.advance("acquire_atomic", {});
@@ -119,6 +119,8 @@ void smemguard::followOrder(Body &Of, ShadowCode &B, bool Races) {
     for (const DataAccess &A : E.Accesses) {
       if (A.Unknown.empty() || A.Note->OptedOut)
         continue;
+      B.SetInsertPoint(E.I);
+      B.enterIf(B.isUnknown(A));
       // After a write to no known place, nothing can be said to be unwritten.
       bool Blinds = A.writes() && !A.Address && B.K.keeps(shadow::KeepsTaints);
       B.call(Blinds ? "stop" : "notice",

@@ -177,7 +177,7 @@ std::unique_ptr<AccessPattern> AccessPattern::of(Function &Kernel,
         return nullptr;
       Slice.add(O.Operand ? O.Operand->Base : nullptr), Slice.add(O.Guards);
     }
-    for (const MultipliedMatrix &M : E.Matrices)
+    for (const Matrix &M : E.Matrices)
       Slice.add(M.Descriptor);
   }
   return Slice.run() ? std::move(Pattern) : nullptr;

@@ -103,7 +103,7 @@ void RaceChecker::checkAlone(const DataAccess &A) {
                                    B.CreateLShr(B.S.Low, abi::WindowBits)),
                       1));
     B.advance("bulk_write", {describe(A), A.Address ? B.address(A) : B.S.Low,
-                             Bytes, B.address(A.Barrier, *A.I)});
+                             Bytes, B.address(A.Barrier)});
   } else if (A.Pieces == 1) {
     callRuntime(A);
   } else if (A.Collective) {
@@ -255,12 +255,12 @@ void RaceChecker::check(Body &Of) {
     checkAlone(*A);
   }
   for (Event &E : Of.Events)
-    for (const MultipliedMatrix &M : E.Matrices) {
+    for (const Matrix &M : E.Matrices) {
       B.SetInsertPoint(E.I);
       B.call("multiply", {B.S.Block, B.clock(),
                           B.getInt32(B.K.site(*E.I, "wgmma") | IsCollective |
                                      uint32_t(Agent::Multiply) << AgentShift),
-                          M.Descriptor, B.getInt32(M.Rows)});
+                          M.Descriptor, B.getInt32(M.Transposed ? 0 : M.Rows)});
     }
 }
 

@@ -1,6 +1,7 @@
 //===- ShadowCode.cpp - Emits calls of the shadow runtime -----------------===//
 
 #include "ShadowCode.h"
+#include "Instrumentation/Common/TensorMaps.h"
 #include "smemguard/IR/Names.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/MDBuilder.h"
@@ -114,13 +115,13 @@ static SyncOperand splitConstant(SyncOperand Address, const DataLayout &DL) {
   return Address;
 }
 
-Value *ShadowCode::address(const SyncOperand &Address, Instruction &I) {
-  Value *V = integer(splitConstant(Address, I.getDataLayout()));
+Value *ShadowCode::address(const SyncOperand &Address) {
+  Value *V = integer(splitConstant(Address, K.Kernel.getDataLayout()));
   if (!K.InCluster)
     return V;
   Value *Rank = nullptr;
-  if (std::optional<SyncOperand> Mapped = mappedRank(I))
-    Rank = CreateShl(integer(*Mapped), abi::WindowBits);
+  if (Address.Rank)
+    Rank = CreateShl(integer({Address.Rank}), abi::WindowBits);
   else if (Address.Form == AddressForm::Shared)
     Rank = CreateAnd(S.Low, ~abi::WindowMask);
   return Rank ? CreateOr(CreateAnd(V, abi::WindowMask), Rank) : V;
@@ -148,12 +149,19 @@ Value *ShadowCode::allOf(ArrayRef<Guard> Guards) {
 }
 
 static Value *span(ShadowCode &B, const DataAccess &A) {
+  if (A.TensorMap)
+    return emitBoxBytes(B, A);
   Value *Bytes = B.getInt32(std::min<uint64_t>(A.Bytes, INT32_MAX));
   return A.Count ? B.CreateAdd(
                        B.CreateMul(B.CreateZExtOrTrunc(A.Count, B.getInt32Ty()),
                                    B.getInt32(A.Scale)),
                        Bytes)
                  : Bytes;
+}
+
+Value *ShadowCode::isUnknown(const DataAccess &A) {
+  return A.TensorMap ? CreateIsNull(emitBoxBytes(*this, A))
+                     : getInt1(!A.Unknown.empty());
 }
 
 Value *ShadowCode::stride(const DataAccess &A) {

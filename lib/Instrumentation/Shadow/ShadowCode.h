@@ -72,10 +72,10 @@ public:
     return A.isSimple() && !K.InCluster && !K.Recovers;
   }
   llvm::Value *integer(const SyncOperand &Operand);
-  /// i32: an address of \p I in the cluster's window.
-  llvm::Value *address(const SyncOperand &Address, llvm::Instruction &I);
+  /// i32: an address in the cluster's window.
+  llvm::Value *address(const SyncOperand &Address);
   llvm::Value *address(const DataAccess &A) {
-    return address({A.Address, A.Displacement, A.Form}, *A.I);
+    return address({A.Address, A.Displacement, A.Form, A.Rank});
   }
   /// i64: the first granule of a fast access, as a sum with a constant.
   llvm::Value *granule(const DataAccess &A);
@@ -86,6 +86,8 @@ public:
   /// i32: 0 if this thread does not make the access, or not in shared memory.
   /// For one in pieces, the bytes of each.
   llvm::Value *bytes(const DataAccess &A);
+  /// Whether some bytes of \p A are not known.
+  llvm::Value *isUnknown(const DataAccess &A);
   /// i32: from the start of one piece to the next.
   llvm::Value *stride(const DataAccess &A);
   llvm::Value *allOf(llvm::ArrayRef<Guard> Guards);

@@ -226,8 +226,7 @@ void TaintChecker::storeTaint(const DataAccess &A, Value *Taint) {
   Value *Address = B.address(A), *Bytes = B.bytes(A);
   std::optional<SyncOperand> Ranks =
       B.K.InCluster && A.Async ? multicastRanks(*A.I) : std::nullopt;
-  if (!A.Unknown.empty())
-    Bytes = B.getInt32(shadow::Unwritten);
+  Bytes = B.CreateSelect(B.isUnknown(A), B.getInt32(shadow::Unwritten), Bytes);
   if (Ranks)
     B.call("store_multicast", {B.S.Block, Address, Bytes, B.integer(*Ranks)});
   else if (A.Pieces > 1 && A.Collective && A.Unknown.empty())

@@ -18,6 +18,8 @@ struct SyncOperand {
   llvm::Value *Base = nullptr;
   int64_t Offset = 0;
   AddressForm Form = AddressForm::Shared;
+  /// The block that the instruction itself maps an address to, if any.
+  llvm::Value *Rank = nullptr;
 };
 
 struct Ordering {
@@ -68,20 +70,9 @@ llvm::SmallVector<Ordering, 1> orderingsOf(llvm::Instruction &I);
 /// Whether \p I makes an address in another block, or meets the cluster.
 bool involvesCluster(llvm::Instruction &I);
 
-/// If \p I is inline PTX that maps its addresses to another block, that rank.
-std::optional<SyncOperand> mappedRank(llvm::Instruction &I);
-
 /// If \p I may copy to several blocks, the mask of their ranks; all ones if
 /// that is not known.
 std::optional<SyncOperand> multicastRanks(llvm::Instruction &I);
-
-/// A matrix that wgmma reads from shared memory.
-struct MultipliedMatrix {
-  llvm::Value *Descriptor;
-  /// Each holds 32 bytes; 0 if the matrix is transposed.
-  unsigned Rows;
-};
-llvm::SmallVector<MultipliedMatrix, 2> multipliedMatrices(llvm::Instruction &I);
 
 } // namespace smemguard
 
