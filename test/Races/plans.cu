@@ -63,6 +63,16 @@ KERNEL(chosen) {
   io[t] = tile[t];
 }
 
+// The warp is whole again before it votes.
+// ALL-LABEL: define{{.*}} @votes(
+// ALL: @llvm.nvvm.bar.warp.sync(i32 -1)
+// ALL-NEXT: @llvm.nvvm.vote.ballot.sync(i32 -1
+KERNEL(votes) {
+  __shared__ int tile[64];
+  tile[io[t]] = t;
+  io[t] = __nvvm_vote_ballot_sync(~0u, n) + tile[t];
+}
+
 // What an unknown callee does is not guessed at.
 // ALL-LABEL: define{{.*}} @opaque(
 // ALL: @__smemguard_shadow_stop({{.*}})

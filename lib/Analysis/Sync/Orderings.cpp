@@ -230,6 +230,22 @@ bool smemguard::involvesCluster(Instruction &I) {
   });
 }
 
+bool smemguard::involvesWholeWarp(Instruction &I) {
+  for (const Step &S : stepsOf(I)) {
+    Words W(S);
+    if (!is_contained({"shfl", "vote", "match", "redux"}, W.first()))
+      continue;
+    if (!W.has("sync") || S.Values.size() < 3 || !S.When || !S.When->empty())
+      return false;
+    // Most intrinsics have the mask first, behind the place for the result.
+    bool IsFirst = isa<IntrinsicInst>(I) && W.first() != "redux";
+    std::optional<int64_t> Mask =
+        (IsFirst ? S.Values[1] : S.Values.back()).constant();
+    return Mask && uint32_t(*Mask) == ~0u;
+  }
+  return false;
+}
+
 std::optional<SyncOperand> smemguard::multicastRanks(Instruction &I) {
   for (const Step &S : stepsOf(I)) {
     if (!isa<IntrinsicInst>(I) && !Words(S).has("multicast"))

@@ -83,7 +83,7 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
   };
   Entry.getTerminator()->eraseFromParent();
   B.SetInsertPoint(&Entry);
-  Type *I32 = B.getInt32Ty(), *ClockType = ArrayType::get(I32, 4);
+  Type *I32 = B.getInt32Ty(), *ClockType = ArrayType::get(I32, 5);
   ShadowCode::State S{nullptr, B.CreateAlloca(ClockType)};
   BasicBlock *Sampled = NewBlock(), *Entered = NewBlock();
   B.CreateCondBr(
@@ -174,6 +174,13 @@ void smemguard::discourageUnrolling(Body &Copy) {
     if (Loop *L = Loops.getLoopFor(Block); L && L->getHeader() == Block)
       L->setLoopID(makePostTransformationMetadata(Ctx, L->getLoopID(),
                                                   {"llvm.loop.unroll."}, Hint));
+}
+
+void smemguard::reconverge(ArrayRef<Instruction *> Collectives) {
+  for (Instruction *I : Collectives) {
+    IRBuilder<> B(I);
+    B.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, B.getInt32(~0u));
+  }
 }
 
 Function &smemguard::copyWithState(Function &F) {

@@ -21,6 +21,11 @@ ShadowCode::State emitEntry(KernelShadow &K, llvm::BasicBlock &Copy,
 /// Keeps the checked code small, which saves ptxas more than it costs to run.
 void discourageUnrolling(Body &Copy);
 
+/// A call of the runtime can leave a warp in pieces. This brings it together
+/// ahead of each of \p Collectives, since the code that ptxas 13.0 has for such
+/// a warp can overwrite a predicate: CUB's radix sort then ranks keys wrongly.
+void reconverge(llvm::ArrayRef<llvm::Instruction *> Collectives);
+
 /// A private copy of \p F whose last parameters are a ShadowCode::State.
 llvm::Function &copyWithState(llvm::Function &F);
 ShadowCode::State stateOf(llvm::Function &Copy);

@@ -91,7 +91,7 @@ Callees::Callees(Module &M, const Notes &Users)
           auto *Call = dyn_cast<CallBase>(&I);
           return !E.Accesses.empty() || !E.Orderings.empty() ||
                  !E.Matrices.empty() || involvesCluster(I) ||
-                 (Call && isUnknown(*Call));
+                 involvesWholeWarp(I) || (Call && isUnknown(*Call));
         }))
       WithEvents.insert(&F);
   for (unsigned N = 0; N != WithEvents.size(); ++N) {
@@ -126,6 +126,8 @@ void KernelChecker::addBody(Function &F, std::vector<BasicBlock *> Blocks) {
       Event E = Users.eventOf(I);
       Graph.classify(E);
       K.InCluster |= involvesCluster(I);
+      if (involvesWholeWarp(I))
+        B.Collectives.push_back(&I);
       if (isa<ReturnInst>(I) && &F == &K.Kernel)
         E.Orderings.push_back({Ordering::Exit, "return"});
       for (const Ordering &O : E.Orderings) {
@@ -250,6 +252,7 @@ void KernelChecker::check(KernelNotes &Of,
     if (K.keeps(KeepsWriters))
       checkRaces(B, Code);
     followOrder(B, Code, Opts.Races);
+    reconverge(B.Collectives);
     for (Event &E : B.Events)
       if (E.Callee)
         callWithState(*cast<CallBase>(E.I), *Copies[E.Callee], Code.S);

@@ -45,7 +45,7 @@ class ShadowCode : public llvm::IRBuilder<> {
 public:
   struct State {
     llvm::Value *Block;
-    /// Points to the thread's shadow::Clock.
+    /// Points to the thread's shadow::Clock, and one more word.
     llvm::Value *Clock;
     /// The block's variables lie between these shared addresses.
     llvm::Value *Low, *High;
@@ -63,6 +63,10 @@ public:
   void advance(llvm::StringRef Name, llvm::ArrayRef<llvm::Value *> Arguments);
   llvm::Value *clock();
   void setClock(llvm::Value *Clock);
+  /// Where a function leaves the taint of its result, if there is one.
+  llvm::Value *returnedTaint() {
+    return CreateConstGEP1_32(getInt32Ty(), S.Clock, 4);
+  }
   llvm::Value *plan() { return getInt32(K.Plan); }
   llvm::Value *low() { return CreateAnd(S.Low, abi::WindowMask); }
   llvm::Value *high() { return CreateAnd(S.High, abi::WindowMask); }

@@ -54,6 +54,8 @@ SmallVector<TaintUse, 2> TaintFlow::allUsesOf(Instruction &I) const {
   // The branch of a bounds check is not the program's.
   if (isa<BranchInst, SwitchInst>(I) && Users.has(I))
     return {{I.getOperand(0), Cause::Branch}};
+  if (isa<ReturnInst>(I) && I.getNumOperands())
+    return {{I.getOperand(0), Cause::None}};
   if (isa<LoadInst>(I))
     return {{I.getOperand(0), Cause::Address}};
   if (auto *Store = dyn_cast<StoreInst>(&I)) {
@@ -110,6 +112,9 @@ TaintFlow::TaintFlow(Body &Of, const Notes &Users)
         Reached.insert(E.I);
       Enters(nullptr, Arrays.writtenBy(E.I));
     }
+  for (Event &E : Of.Events)
+    if (E.Callee && !E.I->use_empty())
+      Reached.insert(E.I);
   SmallVector<Value *> Work;
   for (unsigned N = 0; N != Reached.size(); ++N) {
     Value *V = Reached[N];

@@ -9,15 +9,14 @@
 
 namespace smemguard {
 
-/// An operand whose value matters to an instruction.
+/// An operand whose value matters to an instruction. A result has no Cause.
 struct TaintUse {
   llvm::Value *Operand;
   shadow::Cause Why;
 };
 
-/// Within one function. What is not followed is taken to be good: values that
-/// pass through a call or through local memory other than a LocalArray, or that
-/// are packed with others.
+/// What is not followed is taken to be good: values that are passed to a call,
+/// kept in local memory other than a LocalArray, or packed with others.
 class TaintFlow {
 public:
   TaintFlow(Body &Of, const Notes &Users);

@@ -68,8 +68,9 @@ private:
   AllocaInst *Dirty = nullptr, *Slots = nullptr;
   DenseMap<std::pair<const Value *, unsigned>, unsigned> SlotNumbers;
   SmallVector<CallInst *> Clearings;
-  /// The taints of the present run's values, and those that shuffles brought.
-  DenseMap<const Value *, Value *> Taints, Shuffled;
+  /// The taints of the present run's values, and those that shuffles and calls
+  /// have brought.
+  DenseMap<const Value *, Value *> Taints, Imported;
 };
 } // namespace
 
@@ -154,7 +155,7 @@ Value *TaintChecker::combine(Instruction &I) {
   if (isa<PHINode>(I))
     return B.CreateLoad(B.getInt32Ty(), slot(&I, /*Incoming=*/true),
                         /*isVolatile=*/true);
-  if (Value *Brought = Shuffled.lookup(&I))
+  if (Value *Brought = Imported.lookup(&I))
     return Brought;
   auto Either = [&](Value *One, Value *Other) {
     return One == B.getInt32(0) ? Other
@@ -266,6 +267,10 @@ void TaintChecker::follow(Instruction &I) {
                                        : nullptr;
   for (const TaintUse &U : Flow.usesOf(I)) {
     Value *Taint = taintOf(U.Operand);
+    if (U.Why == Cause::None) {
+      B.CreateStore(Taint, B.returnedTaint());
+      continue;
+    }
     if (U.Why == Cause::Stored)
       Stored = Taint;
     if (U.Why != Cause::Stored || accessesAt(I).empty() ||
@@ -327,7 +332,7 @@ void TaintChecker::shuffle(Instruction &I) {
       B.CreateSelect(B.CreateIsNull(B.CreateLoad(B.getInt32Ty(), Dirty)),
                      B.getInt32(0), taintOf(Arguments[1]));
   StringRef Name = Intrinsic::getBaseName(Call.getIntrinsicID());
-  Shuffled[&I] = B.CreateIntrinsic(
+  Imported[&I] = B.CreateIntrinsic(
       Intrinsic::lookupIntrinsicID((Name.drop_back(3) + "i32").str()), {},
       Arguments);
 }
@@ -337,7 +342,7 @@ void TaintChecker::emit(const Run &R) {
   Type *I32 = B.getInt32Ty();
   Value *WasDirty = B.CreateLoad(I32, Dirty), *Seen = WasDirty;
   for (Instruction *I : R.Members) {
-    if (Value *Brought = Shuffled.lookup(I))
+    if (Value *Brought = Imported.lookup(I))
       Seen = B.CreateOr(Seen, Brought);
     for (const DataAccess &A : accessesAt(*I))
       if (isRead(A))
@@ -379,6 +384,14 @@ void TaintChecker::check() {
   B.SetInsertPointPastAllocas(Of.F);
   B.CreateStore(B.getInt32(0), Dirty);
 
+  for (Event &E : Of.Events)
+    if (E.Callee && !E.I->getType()->isVoidTy()) {
+      B.SetInsertPoint(E.I);
+      B.CreateStore(B.getInt32(0), B.returnedTaint());
+      B.SetInsertPoint(E.I->getNextNode());
+      Imported[E.I] = B.CreateLoad(B.getInt32Ty(), B.returnedTaint());
+      B.CreateStore(B.getInt32(0), B.returnedTaint());
+    }
   for (Run &R : Runs) {
     if (!R.Members.empty() && TaintFlow::shuffled(*R.Members.front()))
       shuffle(*R.Members.front());

@@ -148,6 +148,22 @@ KERNEL(throughShuffles) {
   io[t] = total;
 }
 
+__device__ __noinline__ int lookUp(const int *table, int key) { return table[key]; }
+
+// CHECK: smemguard: uninit: 4-byte read of 'table[31]', which nothing
+// CHECK: the value goes into an address
+KERNEL(throughCallAndArray) {
+  __shared__ int table[32];
+  if (t < 31)
+    table[t] = io[t];
+  __syncwarp();
+  int found[4];
+  for (int i = 0; i < 4; ++i)
+    found[(i + io[600]) & 3] = lookUp(table, (t + i) & 31);
+  if (bug || t < 28)
+    io[1024 + (found[io[601] & 3] & 31)] = 1;
+}
+
 // A thread that has exited counts as arrived.
 KERNEL(earlyExit) {
   __shared__ int left[128];
@@ -185,6 +201,7 @@ int main(int argc, char **) {
   flag<<<400, 64>>>(io, bug);
   allTheMemory<<<400, 1024, 227 << 10>>>(io, bug);
   throughShuffles<<<400, 32>>>(io, bug);
+  throughCallAndArray<<<400, 32>>>(io, bug);
   earlyExit<<<40000, 128>>>(io, bug);
   mask<<<1, 32>>>(io, bug);
   if (cudaError_t error = cudaDeviceSynchronize())

@@ -161,7 +161,7 @@ struct Visit {
   }
   [[gnu::always_inline]] void race(Stamp First, Stamp Second, Cause Why) const {
     report(B, {abi::FaultKind::Race, Why, Address, Bytes, First, Second,
-               C[Flags] >> LastSyncShift});
+               First.Bits == Own.Bits ? C[Flags] >> LastSyncShift : 0});
   }
   [[gnu::always_inline]] void read(uint32_t Granule, bool IsStamped);
   [[gnu::always_inline]] void write(uint32_t Granule);

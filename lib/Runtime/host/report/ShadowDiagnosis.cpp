@@ -9,8 +9,17 @@ namespace smemguard::rt {
 
 using shadow::Cause;
 
+/// The user's line, unless that is one call of a library that holds both sites.
+static abi::Location locationOf(const Diagnosis &D, const abi::Site &S) {
+  const abi::Frame *Users = D.T.usersFrame(S);
+  bool IsInsideCall = Users == D.T.usersFrame(D.Site) &&
+                      Users == D.T.usersFrame(*D.otherSite()) &&
+                      D.Site.Where.At != D.otherSite()->Where.At;
+  return (IsInsideCall ? D.T[S.Where] : Users)->Loc;
+}
+
 static void addLocation(Text &Out, const Diagnosis &D, const abi::Site &S) {
-  abi::Location Loc = D.T.usersFrame(S)->Loc;
+  abi::Location Loc = locationOf(D, S);
   Out.add(!Loc.Line     ? "%s"
           : !Loc.Column ? "%s:%u"
                         : "%s:%u:%u",
@@ -56,8 +65,8 @@ static void addOtherAccess(Diagnosis &D) {
 
 /// Adds "after line 7 and before line 9", in the order of the two accesses.
 static void addInterval(Text &Out, const Diagnosis &D) {
-  abi::Location First = D.T.usersFrame(*D.otherSite())->Loc,
-                Second = D.T.usersFrame(D.Site)->Loc;
+  abi::Location First = locationOf(D, *D.otherSite()),
+                Second = locationOf(D, D.Site);
   if (First.File.At != Second.File.At)
     Out.add("between %s:%u and %s:%u", D.T[First.File], First.Line,
             D.T[Second.File], Second.Line);
@@ -133,7 +142,7 @@ static void explainRace(Diagnosis &D, Cause Why) {
     addLocation(D.Details, D, Sync);
     D.Details.add(", does not order them\n");
   } else {
-    D.Details.add("  nothing synchronises them\n");
+    D.Details.add("  nothing orders them\n");
   }
 
   // Had the threads come the other way round, the copy would have been named.
