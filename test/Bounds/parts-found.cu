@@ -30,6 +30,19 @@ __global__ void histograms(int *out, int bins) {
   out[t] = low[t] - high[t];
 }
 
+// A constant that is stored at an index from memory, or over data that are waiting, clears nothing.
+__global__ void constants(int *out, int n) {
+  // CHECK: :[[#@LINE+1]]:{{.*}} 'seen' is a part of 'pool', of n bytes, below 'ones'
+  char *seen = pool;
+  // CHECK: :[[#@LINE+1]]:{{.*}} 'ones' is a part of 'pool', of 4 * n bytes, above 'seen', below 'values'
+  int *ones = (int *)(seen + n), *values = ones + n, t = threadIdx.x;
+  seen[out[t]] = 1;
+  values[t] = out[t];
+  ones[t] = 1;
+  __syncthreads();
+  out[t] = seen[t] + ones[t ^ 1] + values[t ^ 1];
+}
+
 struct Arena {
   char *next;
   template <class T>

@@ -24,6 +24,14 @@ KERNEL(centreReadsHalo) {
     out[t] += centre[t + k] * tile[t];
 }
 
+KERNEL(haloUnderGuard) {
+  float *tile = pool, *centre = pool + radius;
+  tile[t] = out[t], centre[t] = out[t + radius];
+  __syncthreads();
+  if (int at = blockIdx.x * blockDim.x + t; at > 0 && at < n)
+    out[at] = centre[t - 1] * tile[t];
+}
+
 KERNEL(tileReadsCentre) {
   float *tile = pool, *centre = pool + radius;
   centre[t] = out[t + radius];

@@ -163,6 +163,9 @@ bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
                      F.getInstructionCount() <= MaxDuplicatedInstructions,
                  !Opts.Recover);
   remark(Sites, Vars, Work.Covered, Remarks);
+  // A thread that goes on after a fault needs a test at every instruction.
+  if (!Opts.Recover)
+    joinPieces(Sites);
   addRankSites(Sites);
 
   std::vector<Group> Groups =

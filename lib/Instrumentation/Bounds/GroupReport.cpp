@@ -1,45 +1,11 @@
 //===- GroupReport.cpp - The report of a group that failed ----------------===//
 
 #include "GroupTest.h"
-#include "Instrumentation/Prepare/Lines.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace smemguard;
-
-/// The optimiser splits the copy of a struct, such as a float4, by members.
-/// Where the group has all the pieces, they are one site again.
-SmallVector<FaultSite> GroupTest::sites() const {
-  SmallVector<FaultSite> Sites;
-  SmallPtrSet<const BoundsSite *, 8> Joined;
-  for (const BoundsSite &Member : G) {
-    if (Joined.contains(&Member))
-      continue;
-    FaultSite &Own = Sites.emplace_back(FaultSite{
-        Member.Where, Member.A.Kind, Member.A.Name,
-        Member.Distance - S.Distance, Member.Bytes ? 0 : Member.A.Bytes,
-        Member.A.Alignment, Member.FromBlockIndex});
-    uint64_t Whole = sourceBytes(*Member.A.I), Found = 0;
-    if (Whole <= Own.Bytes)
-      continue;
-    SmallVector<const BoundsSite *, 4> Pieces;
-    for (const BoundsSite &Piece : make_range(&Member, G.end()))
-      if (Found < Whole && Piece.A.Kind == Member.A.Kind &&
-          Piece.A.I->getDebugLoc() == Member.A.I->getDebugLoc() &&
-          Piece.Distance == Member.Distance + int64_t(Found) &&
-          isAligned(Piece.A.Alignment, Found) &&
-          Piece.A.Alignment <= Member.A.Alignment) {
-        Pieces.push_back(&Piece);
-        Found += Piece.A.Bytes;
-      }
-    if (Found == Whole) {
-      Own.Bytes = Whole;
-      Joined.insert_range(Pieces);
-    }
-  }
-  return Sites;
-}
 
 Fault GroupTest::describePart() {
   const PartBounds &P = S.Part;
@@ -86,7 +52,12 @@ Fault GroupTest::describe(abi::Scope Kind) {
 }
 
 void GroupTest::report(FaultReporter &Reporter, bool Recover) {
-  SmallVector<FaultSite> Sites = sites();
+  SmallVector<FaultSite> Sites;
+  for (const BoundsSite &Member : G)
+    Sites.push_back({Member.Where, Member.A.Kind, Member.A.Name,
+                     Member.Distance - S.Distance,
+                     Member.Bytes ? 0 : Member.A.Bytes, Member.A.Alignment,
+                     Member.FromBlockIndex});
   // Leaves the builder where the condition is false.
   auto If = [&](Value *Condition, function_ref<void()> Then) {
     Instruction *Holds, *Otherwise;

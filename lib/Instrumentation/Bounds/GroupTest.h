@@ -39,7 +39,6 @@ private:
   llvm::Value *clusterSize();
 
   // In GroupReport.cpp.
-  llvm::SmallVector<FaultSite> sites() const;
   Fault describe(abi::Scope Kind);
   Fault describePart();
 

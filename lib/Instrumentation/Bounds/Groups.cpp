@@ -1,5 +1,6 @@
 //===- Groups.cpp - Let accesses share a test -----------------------------===//
 
+#include "Instrumentation/Prepare/Lines.h"
 #include "PlaceTests.h"
 #include "smemguard/Analysis/Sync/Sync.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -21,6 +22,30 @@ bool smemguard::canTestAcross(Instruction &I) {
 
 static bool canShare(const BoundsSite &S) {
   return S.Family && !S.Bytes && S.A.Guards.empty() && !S.Size && !S.IsRank;
+}
+
+void smemguard::joinPieces(std::vector<BoundsSite> &Sites) {
+  std::vector<BoundsSite> Split = std::exchange(Sites, {});
+  for (ArrayRef<BoundsSite> Rest = Split; !Rest.empty();) {
+    const BoundsSite &First = Rest.front();
+    BoundsSite Whole = First;
+    uint64_t Bytes = canShare(First) ? sourceBytes(*First.A.I) : 0;
+    size_t Count = 1;
+    for (; Whole.A.Bytes < Bytes && Count != Rest.size(); ++Count) {
+      const BoundsSite &Piece = Rest[Count];
+      if (Piece.Family != First.Family || Piece.A.Kind != First.A.Kind ||
+          Piece.A.I->getParent() != First.A.I->getParent() ||
+          Piece.A.I->getDebugLoc() != First.A.I->getDebugLoc() ||
+          Piece.Distance != First.Distance + int64_t(Whole.A.Bytes) ||
+          Piece.A.Alignment > commonAlignment(First.A.Alignment, Whole.A.Bytes))
+        break;
+      Whole.A.Bytes += Piece.A.Bytes;
+      Whole.Range = std::max(Whole.Range, Piece.Range);
+    }
+    bool IsWhole = Whole.A.Bytes == Bytes;
+    Sites.push_back(IsWhole ? Whole : First);
+    Rest = Rest.drop_front(IsWhole ? Count : 1);
+  }
 }
 
 static std::pair<int64_t, int64_t> span(const Group &G) {

@@ -19,6 +19,10 @@ using Group = llvm::SmallVector<BoundsSite, 2>;
 /// barrier: another thread may fault before it, and that is the one to report.
 bool canTestAcross(llvm::Instruction &I);
 
+/// The optimiser splits the copy of a struct, such as a float4, by members.
+/// Where all the pieces are left, this makes one site of them again.
+void joinPieces(std::vector<BoundsSite> &Sites);
+
 /// Groups the sites whose verdict is \p From or worse, and drops groups that an
 /// earlier one covers.
 std::vector<Group> groupSites(llvm::ArrayRef<BoundsSite> Sites, Verdict From,

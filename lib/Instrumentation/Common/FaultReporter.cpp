@@ -14,6 +14,7 @@
 
 #include "FaultReporter.h"
 #include "FaultTables.h"
+#include "Warpgroups.h"
 #include "smemguard/Analysis/Analyses.h"
 #include "smemguard/Analysis/Memory/Reachability.h"
 #include "smemguard/IR/InlineAsm.h"
@@ -110,13 +111,9 @@ void FaultReporter::emit(IRBuilderBase &B, const Fault &F) {
     B.CreateIntrinsic(Intrinsic::nvvm_exit, {});
 }
 
-/// Replaces the calls of \p Report in \p F by one copy of its body.
-static void inlineOnce(Function &F, Function &Report) {
-  SmallVector<CallInst *> Calls;
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallInst>(&I);
-        Call && Call->getCalledFunction() == &Report)
-      Calls.push_back(Call);
+/// Replaces \p Calls, of \p Report in \p F, by one copy of its body.
+static void inlineOnce(Function &F, Function &Report,
+                       ArrayRef<CallInst *> Calls) {
   if (Calls.empty())
     return;
   IRBuilder<> B(BasicBlock::Create(F.getContext(), "smemguard.report", &F));
@@ -136,6 +133,19 @@ static void inlineOnce(Function &F, Function &Report) {
   B.CreateUnreachable();
   InlineFunctionInfo Info;
   InlineFunction(*Call, Info);
+}
+
+/// Warps that have given up registers get a copy of their own. In one that they
+/// shared with the rest, ptxas would find no room for the accumulators.
+static void inlineReports(Function &F, Function &Report) {
+  SmallPtrSet<const BasicBlock *, 8> Lean = afterGivingUpRegisters(F);
+  SmallVector<CallInst *> Calls[2];
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->getCalledFunction() == &Report)
+      Calls[Lean.contains(I.getParent())].push_back(Call);
+  for (ArrayRef<CallInst *> Sharing : Calls)
+    inlineOnce(F, Report, Sharing);
 }
 
 /// Replaces \p Declared by a definition that only this unit sees.
@@ -190,7 +200,7 @@ void FaultReporter::finish(ModuleAnalysisManager &AM) {
   if (Function *Report = M.getFunction(names::Reports[2])) {
     for (Function &F : M)
       if (T->MustNotPrint.contains(&F))
-        inlineOnce(F, *Report);
+        inlineReports(F, *Report);
     Report->eraseFromParent();
   }
   T->Contents.reset();

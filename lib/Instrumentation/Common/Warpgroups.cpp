@@ -3,6 +3,8 @@
 #include "Warpgroups.h"
 #include "smemguard/Analysis/Sync/Sync.h"
 #include "smemguard/IR/InlineAsm.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -20,4 +22,23 @@ void smemguard::restoreFences(Function &F,
     IRBuilder<> B(&*First);
     emitPTX(B, "wgmma.fence.sync.aligned;", "~{memory}")->setConvergent();
   }
+}
+
+SmallPtrSet<const BasicBlock *, 8>
+smemguard::afterGivingUpRegisters(const Function &F) {
+  SmallVector<const BasicBlock *> Work;
+  for (const Instruction &I : instructions(F))
+    if (const auto *Call = dyn_cast<CallBase>(&I)) {
+      const Value *Callee = Call->getCalledOperand();
+      const auto *Asm = dyn_cast<InlineAsm>(Callee);
+      if ((Asm ? Asm->getAsmString() : Callee->getName())
+              .contains("setmaxnreg.dec"))
+        Work.push_back(I.getParent());
+    }
+  SmallPtrSet<const BasicBlock *, 8> Found;
+  while (!Work.empty())
+    if (const BasicBlock *Block = Work.pop_back_val();
+        Found.insert(Block).second)
+      append_range(Work, successors(Block));
+  return Found;
 }

@@ -4,6 +4,7 @@
 #define SMEMGUARD_INSTRUMENTATION_COMMON_WARPGROUPS_H
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/Function.h"
 
 namespace smemguard {
@@ -12,6 +13,10 @@ namespace smemguard {
 /// So this repeats the fence in each block of \p F that is not in \p Old.
 void restoreFences(llvm::Function &F,
                    const llvm::DenseSet<const llvm::BasicBlock *> &Old);
+
+/// The blocks of \p F that can run after a setmaxnreg.dec.
+llvm::SmallPtrSet<const llvm::BasicBlock *, 8>
+afterGivingUpRegisters(const llvm::Function &F);
 
 } // namespace smemguard
 

@@ -9,6 +9,7 @@
 
 #include "Boundaries.h"
 #include "smemguard/Support/Debug.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/CFG.h"
 #include <set>
 
@@ -18,7 +19,7 @@ using namespace llvm;
 using namespace smemguard;
 
 /// A part is taken for a halo unless it has more elements than this.
-static constexpr int64_t WidestHalo = 16;
+static constexpr int64_t WidestHalo = 8;
 
 /// Splits \p Visits where new data replace the old: at a write that a barrier
 /// parts from the last read, or where the whole buffer is cleared.
@@ -47,6 +48,29 @@ static void findLifetimes(MutableArrayRef<Visit> Visits,
   }
 }
 
+std::vector<BasicBlock *> smemguard::inProgramOrder(const ProofContext &Ctx) {
+  const LoopInfo &LI = Ctx.loops();
+  std::vector<BasicBlock *> Order;
+  SmallPtrSet<BasicBlock *, 32> Seen;
+  SmallVector<std::pair<BasicBlock *, bool>> Stack{
+      {&Ctx.function().front(), false}};
+  while (!Stack.empty()) {
+    auto [Block, Done] = Stack.pop_back_val();
+    if (Done)
+      Order.push_back(Block);
+    if (!Seen.insert(Block).second)
+      continue;
+    Stack.emplace_back(Block, true);
+    SmallVector<BasicBlock *> Next(successors(Block));
+    if (LI.isLoopHeader(Block))
+      LI.getLoopFor(Block)->getExitBlocks(Next);
+    for (BasicBlock *To : Next)
+      Stack.emplace_back(To, false);
+  }
+  std::reverse(Order.begin(), Order.end());
+  return Order;
+}
+
 Boundaries::Boundaries(const ProofContext &Ctx, Estimates &Guess,
                        MutableArrayRef<Pointer *> Names, ArrayRef<Visit> Clears)
     : Guess(Guess), Names(Names) {
@@ -59,10 +83,13 @@ Boundaries::Boundaries(const ProofContext &Ctx, Estimates &Guess,
     sort(All, [](auto &L, auto &R) { return L.Order < R.Order; });
     findLifetimes(All, Clears);
   }
-  ArrayRef<BasicBlock *> Blocks = Ctx.blocks();
+  std::vector<BasicBlock *> Blocks = inProgramOrder(Ctx);
   Later.resize(Blocks.size(), BitVector(Blocks.size()));
   for (unsigned N : reverse(seq(Blocks.size()))) {
-    for (BasicBlock *Next : successors(Blocks[N]))
+    SmallVector<BasicBlock *> After(successors(Blocks[N]));
+    if (Loop *L = Ctx.loops().getLoopFor(Blocks[N]))
+      L->getExitBlocks(After);
+    for (BasicBlock *Next : After)
       if (auto It = Numbers.find(Next); It != Numbers.end())
         Later[N] |= Later[It->second];
     Later[N].set(Numbers[Blocks[N]] = N);
@@ -176,7 +203,8 @@ bool Boundaries::separates(const Pointer &A, const Pointer &B) {
   // A name that only clears and reads may stand for the whole buffer.
   bool OwnsData =
       A.Steady && !Guess.varies(A.Any) && isWrittenAndRead(A.Visits) &&
-      any_of(A.Visits, [](const Visit &T) { return T.writes() && !T.Fills; });
+      any_of(A.Visits,
+             [&](const Visit &T) { return T.writes() && !mayClearAll(T, A); });
   StringRef Doubt = !OwnsData          ? "the first may have no data of its own"
                     : !canStart(B)     ? "no data need start at the second"
                     : isViewOf(A, B)   ? "one may be a view of the other"

@@ -41,6 +41,9 @@ struct Pointer {
   std::vector<Visit> Visits;
 };
 
+/// Like reverse post-order, but what follows a loop comes after all its body.
+std::vector<llvm::BasicBlock *> inProgramOrder(const ProofContext &Ctx);
+
 class Boundaries {
 public:
   /// \p Clears are the fills that go through no name.

@@ -23,6 +23,13 @@ static Intrinsic::ID intrinsicOf(const Value *V) {
   return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
 }
 
+static bool isBlockIndex(const Value *V) {
+  using namespace Intrinsic;
+  return is_contained({nvvm_read_ptx_sreg_ctaid_x, nvvm_read_ptx_sreg_ctaid_y,
+                       nvvm_read_ptx_sreg_ctaid_z},
+                      intrinsicOf(V));
+}
+
 bool Estimates::isThreadIndex(const Value *V) {
   using namespace Intrinsic;
   return is_contained({nvvm_read_ptx_sreg_tid_x, nvvm_read_ptx_sreg_tid_y,
@@ -199,7 +206,10 @@ Polynomial Estimates::combine(Instruction &I, Polynomial L, Polynomial R) {
 std::optional<bool> Estimates::holdsFirst(const Condition &C) {
   Polynomial L = first(C.Left), R = first(C.Right);
   std::optional<int> Sign = sign(L - R);
-  if (!Sign)
+  // Of two sizes, or of a size and blockIdx, either may be the larger.
+  if (!Sign || (!L.asConstant() && !R.asConstant() && !(L - R).asConstant()) ||
+      any_of((L - R).atoms(),
+             [&](AtomId Id) { return isBlockIndex(Atoms[Id - 1].V); }))
     return std::nullopt;
   if (CmpInst::isUnsigned(C.Predicate) && (sign(L) == -1) != (sign(R) == -1))
     Sign = -*Sign;
@@ -235,9 +245,7 @@ bool Estimates::picksThreads(BasicBlock &Block) {
            return varies(P) && all_of(P.atoms(), [&](AtomId Id) {
                     const Value *V = Atoms[Id - 1].V;
                     return isThreadIndex(V) ||
-                           (!varies(Id) &&
-                            intrinsicOf(V) !=
-                                Intrinsic::nvvm_read_ptx_sreg_ctaid_x);
+                           (!varies(Id) && !isBlockIndex(V));
                   });
          });
 }

@@ -56,29 +56,6 @@ private:
 
 } // namespace
 
-/// Like reverse post-order, but what follows a loop comes after all its body.
-static std::vector<BasicBlock *> inProgramOrder(Function &F,
-                                                const LoopInfo &LI) {
-  std::vector<BasicBlock *> Order;
-  SmallPtrSet<BasicBlock *, 32> Seen;
-  SmallVector<std::pair<BasicBlock *, bool>> Stack{{&F.front(), false}};
-  while (!Stack.empty()) {
-    auto [Block, Done] = Stack.pop_back_val();
-    if (Done)
-      Order.push_back(Block);
-    if (!Seen.insert(Block).second)
-      continue;
-    Stack.emplace_back(Block, true);
-    SmallVector<BasicBlock *> Next(successors(Block));
-    if (LI.isLoopHeader(Block))
-      LI.getLoopFor(Block)->getExitBlocks(Next);
-    for (BasicBlock *To : Next)
-      Stack.emplace_back(To, false);
-  }
-  std::reverse(Order.begin(), Order.end());
-  return Order;
-}
-
 void Carver::findNames() {
   SmallVector<PartMarker> Markers;
   for (BasicBlock *Block : Ctx.blocks())
@@ -189,7 +166,7 @@ void Carver::addVisits(MutableArrayRef<Site> Sites) {
   // For each instruction, its number and its phase.
   DenseMap<Instruction *, std::pair<unsigned, unsigned>> Places;
   unsigned Phase = 0;
-  for (BasicBlock *Block : inProgramOrder(Ctx.function(), LI))
+  for (BasicBlock *Block : inProgramOrder(Ctx))
     for (Instruction &I : *Block)
       Places.try_emplace(&I, Places.size(), Phase += mayBeBarrier(I));
   SmallVector<Site *> Ordered(make_pointer_range(Sites));
@@ -202,7 +179,8 @@ void Carver::addVisits(MutableArrayRef<Site> Sites) {
       continue;
     auto *Store = dyn_cast<StoreInst>(S.A.I);
     bool Fills = Store ? !Guess.varies(Store->getValueOperand()) &&
-                             Guess.varies(S.At.Offset)
+                             Guess.varies(S.At.Offset) &&
+                             !Guess.varies(Guess.first(S.At.Offset))
                        : isa<MemSetInst>(S.A.I);
     Pointer *N = nameOf(S.Source);
     if (!N && !Fills)

@@ -63,5 +63,8 @@ int main(int, char **argv) {
   if (!strcmp(argv[1], #kernel) || !strcmp(argv[1], "all")) \
     kernel<<<1, N, 2 * N * sizeof(int)>>>(out, N, atoi(argv[2]));
   RUN(named)
-  RUN(allocated) RUN(member) RUN(stated) return verdict(N, [&](int i) { return out[i] == 4 * (N - 1 - i + 1000 * i); });
+  RUN(allocated)
+  RUN(member)
+  RUN(stated)
+  return verdict(N, [&](int i) { return out[i] == 4 * (N - 1 - i + 1000 * i); });
 }

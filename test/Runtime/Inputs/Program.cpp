@@ -6,7 +6,8 @@
 //   grid, block, bytes, device, at (FILE:LINE)      the launch
 //   line, var, limit, size, address, recover        the check that threads run
 //   other     the line of the second access, for `post`
-//   position  for a subscript, the offset of the access in its variable
+//   position  for a subscript or a part, the offset of the access in its variable
+//   room      for a part, the bytes from it to the far end of its neighbour
 //   offset, step   thread N of the grid is at offset + N * step
 //   repeat, delay  how often each thread runs the check, and after how many ms
 // Any other argument is one of the actions in act().
@@ -270,7 +271,7 @@ void mock::run(Dim3 Grid, Dim3 Block, size_t Bytes) {
                   Offset,
                   Get("limit", Bytes),
                   uint32_t(Get("position", Get("address", 1024) + uint64_t(Offset))),
-                  findVariable(),
+                  Get("room", findVariable()),
                   Get("size"),
                   Get("recover"),
                   Get("repeat", 1),
