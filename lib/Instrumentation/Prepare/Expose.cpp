@@ -44,16 +44,19 @@ static bool needsOneBody(Function &F) {
          });
 }
 
-/// Whether \p Call hands a part to a function that is small enough to inline.
-static bool passesPart(const CallBase &Call) {
+/// Whether \p Call may keep a part or a descriptor from being followed.
+static bool hidesParts(const CallBase &Call, bool AllUnoptimised) {
   constexpr unsigned MaxCalleeInstructions = 2000;
-  return any_of(Call.args(),
-                [](Value *Arg) {
-                  return Arg->getType()->isPointerTy() &&
-                         PartMarker::match(*getUnderlyingObject(Arg));
-                }) &&
-         Call.getCalledFunction()->getInstructionCount() <
-             MaxCalleeInstructions;
+  const Function &Callee = *Call.getCalledFunction();
+  if (Callee.hasFnAttribute(Attribute::DisableSanitizerInstrumentation))
+    return false;
+  auto IsPart = [](Value *Arg) {
+    return Arg->getType()->isPointerTy() &&
+           PartMarker::match(*getUnderlyingObject(Arg));
+  };
+  return (AllUnoptimised && Callee.hasOptNone()) ||
+         (any_of(Call.args(), IsPart) &&
+          Callee.getInstructionCount() < MaxCalleeInstructions);
 }
 
 static void promoteSlots(Function &F, FunctionAnalysisManager &FAM) {
@@ -79,8 +82,7 @@ static void inlineLibraries(Function &F, bool AllUnoptimised,
       if (auto *Call = dyn_cast<CallBase>(&I))
         if (Function *Callee = Origins::followedCallee(*Call);
             Callee && !Recursive.contains(Callee) &&
-            (hidesLine(*Callee) || passesPart(*Call) ||
-             (AllUnoptimised && Callee->hasOptNone())) &&
+            (hidesLine(*Callee) || hidesParts(*Call, AllUnoptimised)) &&
 
             Size < MaxInlinedInstructions && canDuplicateBody(*Callee)) {
           Size += Callee->getInstructionCount();
