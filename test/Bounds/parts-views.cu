@@ -143,6 +143,13 @@ KERNEL(stagesOfAnySize) {
   }
 }
 
+KERNEL(firstNameReachesBoth) {
+  float *even = pool, *odd = pool + n;
+  even[t] = out[t], odd[t] = out[n + t];
+  __syncthreads();
+  out[t] = even[(t & 1) * n] + odd[t ^ 1];
+}
+
 KERNEL(setBelowItsData) {
   float *a = pool, *others = pool + n - 32;
   EACH(i, n)

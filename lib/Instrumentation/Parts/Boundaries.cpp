@@ -40,8 +40,9 @@ static void findLifetimes(MutableArrayRef<Visit> Visits,
       Read = T.reads() ? &T : Read;
       ++Count;
     }
+    unsigned Written = Visits.front().Phase;
     for (Visit &T : Visits.take_front(Count)) {
-      T.From = Visits.front().Phase;
+      T.From = Written = T.reads() ? Written : T.Phase;
       T.To = Visits[Count - 1].Phase;
     }
     Visits = Visits.drop_front(Count);
@@ -171,8 +172,8 @@ bool Boundaries::isViewOf(const Pointer &A, const Pointer &B) {
   });
 }
 
-/// Whether both names take a step that may be as long as from one to the other,
-/// as in `a[stage * STAGE + i]` and `b[stage * STAGE + i]`.
+/// Whether \p A takes a step as long as from it to \p B, or both take one that
+/// may be, as in `a[stage * STAGE + i]` and `b[stage * STAGE + i]`.
 bool Boundaries::interleave(const Pointer &A, const Pointer &B) {
   Polynomial Distance = B.First - A.First;
   SmallVector<AtomId, 8> InDistance = Distance.atoms();
@@ -184,15 +185,17 @@ bool Boundaries::interleave(const Pointer &A, const Pointer &B) {
   for (const Visit &T : A.Visits) {
     Polynomial Index = T.Any - A.First;
     for (const Polynomial::Term &Step : Index.terms()) {
-      if (Step.Coefficient < 0 || !Steps.count(Step))
+      bool IsShared = Steps.count(Step);
+      if (Step.Coefficient < 0 || !(IsShared || Guess.varies(Polynomial(Step))))
         continue;
       Polynomial Stride = Step.Coefficient;
       for (AtomId Id : Step.Atoms)
         if (Id && !Guess.varies(Id))
           Stride = Stride * Polynomial::atom(Id);
       if (Guess.sign(Stride - Distance) >= 0 ||
-          any_of(Stride.atoms(),
-                 [&](AtomId Id) { return !is_contained(InDistance, Id); }))
+          (IsShared && any_of(Stride.atoms(), [&](AtomId Id) {
+             return !is_contained(InDistance, Id);
+           })))
         return true;
     }
   }
