@@ -414,7 +414,11 @@ static bool absorb(const EntryTest &Test, Assumptions &Taken) {
     SmallSetVector<const Atom *, 2> Values;
     Terms.evaluate(C,
                    [&](const Atom &A) { return Values.insert(&A), A.Range; });
-    if (Values.size() != 1 || Values[0]->K != Atom::Signed ||
+    // One such as n / 8 > (n - 1) / 8 holds now and then, and sets no limit.
+    bool Rises =
+        any_of(C.variablePart().terms(),
+               [](const Polynomial::Term &T) { return T.Coefficient > 0; });
+    if (Rises || Values.size() != 1 || Values[0]->K != Atom::Signed ||
         !Values[0]->Range.fitsSigned(32))
       continue;
     const Atom &A = *Values[0];
