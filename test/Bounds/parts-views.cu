@@ -24,6 +24,14 @@ KERNEL(centreReadsHalo) {
     out[t] += centre[t + k] * tile[t];
 }
 
+KERNEL(haloUnderGuard) {
+  float *tile = pool, *centre = pool + radius;
+  tile[t] = out[t], centre[t] = out[t + radius];
+  __syncthreads();
+  if (int at = blockIdx.x * blockDim.x + t; at > 0 && at < n)
+    out[at] = centre[t - 1] * tile[t];
+}
+
 KERNEL(tileReadsCentre) {
   float *tile = pool, *centre = pool + radius;
   centre[t] = out[t + radius];
@@ -133,6 +141,13 @@ KERNEL(stagesOfAnySize) {
     __syncthreads();
     out[t] += a[k % 2 * radius + (t ^ 1)] * b[k % 2 * radius + (t ^ 1)];
   }
+}
+
+KERNEL(firstNameReachesBoth) {
+  float *even = pool, *odd = pool + n;
+  even[t] = out[t], odd[t] = out[n + t];
+  __syncthreads();
+  out[t] = even[(t & 1) * n] + odd[t ^ 1];
 }
 
 KERNEL(setBelowItsData) {

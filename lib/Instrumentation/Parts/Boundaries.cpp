@@ -9,6 +9,7 @@
 
 #include "Boundaries.h"
 #include "smemguard/Support/Debug.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/CFG.h"
 #include <set>
 
@@ -18,7 +19,7 @@ using namespace llvm;
 using namespace smemguard;
 
 /// A part is taken for a halo unless it has more elements than this.
-static constexpr int64_t WidestHalo = 16;
+static constexpr int64_t WidestHalo = 8;
 
 /// Splits \p Visits where new data replace the old: at a write that a barrier
 /// parts from the last read, or where the whole buffer is cleared.
@@ -39,12 +40,36 @@ static void findLifetimes(MutableArrayRef<Visit> Visits,
       Read = T.reads() ? &T : Read;
       ++Count;
     }
+    unsigned Written = Visits.front().Phase;
     for (Visit &T : Visits.take_front(Count)) {
-      T.From = Visits.front().Phase;
+      T.From = Written = T.reads() ? Written : T.Phase;
       T.To = Visits[Count - 1].Phase;
     }
     Visits = Visits.drop_front(Count);
   }
+}
+
+std::vector<BasicBlock *> smemguard::inProgramOrder(const ProofContext &Ctx) {
+  const LoopInfo &LI = Ctx.loops();
+  std::vector<BasicBlock *> Order;
+  SmallPtrSet<BasicBlock *, 32> Seen;
+  SmallVector<std::pair<BasicBlock *, bool>> Stack{
+      {&Ctx.function().front(), false}};
+  while (!Stack.empty()) {
+    auto [Block, Done] = Stack.pop_back_val();
+    if (Done)
+      Order.push_back(Block);
+    if (!Seen.insert(Block).second)
+      continue;
+    Stack.emplace_back(Block, true);
+    SmallVector<BasicBlock *> Next(successors(Block));
+    if (LI.isLoopHeader(Block))
+      LI.getLoopFor(Block)->getExitBlocks(Next);
+    for (BasicBlock *To : Next)
+      Stack.emplace_back(To, false);
+  }
+  std::reverse(Order.begin(), Order.end());
+  return Order;
 }
 
 Boundaries::Boundaries(const ProofContext &Ctx, Estimates &Guess,
@@ -59,10 +84,13 @@ Boundaries::Boundaries(const ProofContext &Ctx, Estimates &Guess,
     sort(All, [](auto &L, auto &R) { return L.Order < R.Order; });
     findLifetimes(All, Clears);
   }
-  ArrayRef<BasicBlock *> Blocks = Ctx.blocks();
+  std::vector<BasicBlock *> Blocks = inProgramOrder(Ctx);
   Later.resize(Blocks.size(), BitVector(Blocks.size()));
   for (unsigned N : reverse(seq(Blocks.size()))) {
-    for (BasicBlock *Next : successors(Blocks[N]))
+    SmallVector<BasicBlock *> After(successors(Blocks[N]));
+    if (Loop *L = Ctx.loops().getLoopFor(Blocks[N]))
+      L->getExitBlocks(After);
+    for (BasicBlock *Next : After)
       if (auto It = Numbers.find(Next); It != Numbers.end())
         Later[N] |= Later[It->second];
     Later[N].set(Numbers[Blocks[N]] = N);
@@ -144,8 +172,8 @@ bool Boundaries::isViewOf(const Pointer &A, const Pointer &B) {
   });
 }
 
-/// Whether both names take a step that may be as long as from one to the other,
-/// as in `a[stage * STAGE + i]` and `b[stage * STAGE + i]`.
+/// Whether \p A takes a step as long as from it to \p B, or both take one that
+/// may be, as in `a[stage * STAGE + i]` and `b[stage * STAGE + i]`.
 bool Boundaries::interleave(const Pointer &A, const Pointer &B) {
   Polynomial Distance = B.First - A.First;
   SmallVector<AtomId, 8> InDistance = Distance.atoms();
@@ -157,15 +185,17 @@ bool Boundaries::interleave(const Pointer &A, const Pointer &B) {
   for (const Visit &T : A.Visits) {
     Polynomial Index = T.Any - A.First;
     for (const Polynomial::Term &Step : Index.terms()) {
-      if (Step.Coefficient < 0 || !Steps.count(Step))
+      bool IsShared = Steps.count(Step);
+      if (Step.Coefficient < 0 || !(IsShared || Guess.varies(Polynomial(Step))))
         continue;
       Polynomial Stride = Step.Coefficient;
       for (AtomId Id : Step.Atoms)
         if (Id && !Guess.varies(Id))
           Stride = Stride * Polynomial::atom(Id);
       if (Guess.sign(Stride - Distance) >= 0 ||
-          any_of(Stride.atoms(),
-                 [&](AtomId Id) { return !is_contained(InDistance, Id); }))
+          (IsShared && any_of(Stride.atoms(), [&](AtomId Id) {
+             return !is_contained(InDistance, Id);
+           })))
         return true;
     }
   }
@@ -176,7 +206,8 @@ bool Boundaries::separates(const Pointer &A, const Pointer &B) {
   // A name that only clears and reads may stand for the whole buffer.
   bool OwnsData =
       A.Steady && !Guess.varies(A.Any) && isWrittenAndRead(A.Visits) &&
-      any_of(A.Visits, [](const Visit &T) { return T.writes() && !T.Fills; });
+      any_of(A.Visits,
+             [&](const Visit &T) { return T.writes() && !mayClearAll(T, A); });
   StringRef Doubt = !OwnsData          ? "the first may have no data of its own"
                     : !canStart(B)     ? "no data need start at the second"
                     : isViewOf(A, B)   ? "one may be a view of the other"
