@@ -103,11 +103,13 @@ private:
 } // namespace
 
 void smemguard::checkAliasing(Verifier &V, const Root &R) {
-  if (R.variables(SharedVariable::Dynamic).size() < 2 ||
-      !V.Diags.isEnabled(Check::ExternAlias))
+  if (R.Reached.Variables.empty() || !V.Diags.isEnabled(Check::ExternAlias))
     return;
   Thread T = firstThread(R.Launches.empty() ? nullptr : R.Launches.front());
   T.Undecided = Arms::Likely;
+  checkPointerPairs(V, R, T);
+  if (R.variables(SharedVariable::Dynamic).size() < 2)
+    return;
   AliasWatcher Watcher;
   V.Threads.run(R.F, T, Watcher, V.ThreadSteps);
   if (!Watcher.Found)

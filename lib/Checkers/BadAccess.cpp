@@ -6,7 +6,7 @@
 using namespace llvm;
 using namespace smemguard;
 
-static std::string triple(const Dim3 &D) {
+std::string smemguard::triple(const Dim3 &D) {
   auto Part = [](Fixed N) { return N ? std::to_string(*N) : "?"; };
   return "(" + Part(D[0]) + "," + Part(D[1]) + "," + Part(D[2]) + ")";
 }
@@ -20,16 +20,19 @@ static std::string accessText(const BadAccess &Bad) {
   return formatv("{0}-byte {1}", Bad.Bytes, nameOf(Bad.What->Kind));
 }
 
-/// "bytes 8..11 (element 2)".
-static std::string rangeText(const BadAccess &Bad) {
-  int64_t First = *Bad.Address.offset();
-  auto Last = int64_t(uint64_t(First) + Bad.Bytes - 1);
-  auto Size = int64_t(Bad.Address.Var->Decl.ElementSize);
+std::string smemguard::rangeText(const SharedVariable &Var, int64_t First,
+                                 uint64_t Bytes) {
+  auto Last = int64_t(uint64_t(First) + Bytes - 1);
+  auto Size = int64_t(Var.Decl.ElementSize);
   int64_t Low = divideFloorSigned(First, Size);
   int64_t High = divideFloorSigned(Last, Size);
   return formatv("bytes {0}..{1} ({2})", First, Last,
                  Low == High ? formatv("element {0}", Low).str()
                              : formatv("elements {0}..{1}", Low, High).str());
+}
+
+static std::string bytesText(const BadAccess &Bad) {
+  return rangeText(*Bad.Address.Var, *Bad.Address.offset(), Bad.Bytes);
 }
 
 static void addLaunch(Finding &F, const BadAccess &Bad,
@@ -51,13 +54,13 @@ Finding smemguard::describeAccess(const BadAccess &Bad, const Extent &Needed,
   Message Fix{Var.Decl.Loc};
   switch (Bad.K) {
   case BadAccess::PastEnd:
-    F.Text += " past the end of " + quoted(Var) + ": " + rangeText(Bad) +
+    F.Text += " past the end of " + quoted(Var) + ": " + bytesText(Bad) +
               " of " + sizeText(Var.Size, Var.Decl);
     Fix.Text = "guard the access, or give " + quoted(Var) + " at least " +
                sizeText(Needed.Bytes, Var.Decl);
     break;
   case BadAccess::BeforeStart:
-    F.Text += " before the start of " + quoted(Var) + ": " + rangeText(Bad);
+    F.Text += " before the start of " + quoted(Var) + ": " + bytesText(Bad);
     Fix = {Bad.Loc, "guard the access, or shift the index so that it is never "
                     "negative"};
     break;
@@ -97,7 +100,7 @@ Finding smemguard::describeBlockIndex(const BadAccess &Bad,
                 " grows with blockIdx, but each block has its own " +
                 (Var.Size ? sizeText(Var.Size, Var.Decl) : "shared memory")};
   if (!Bad.By.ImaginaryBlock)
-    F.Text += "; " + threadText(Bad.By) + " touches " + rangeText(Bad);
+    F.Text += "; " + threadText(Bad.By) + " touches " + bytesText(Bad);
   addLaunch(F, Bad, Launch);
   F.Notes.push_back({Bad.Loc, "index it by threadIdx, not by the thread's "
                               "place in the grid"});
@@ -157,7 +160,7 @@ Finding smemguard::describeLaunchSize(const BadAccess &Bad,
   F.Notes.push_back(
       {Bad.Loc, threadText(Bad.By) + " makes a " + accessText(Bad) + " in " +
                     quoted(Var) +
-                    (Bad.Address.offset() ? " at " + rangeText(Bad) : "")});
+                    (Bad.Address.offset() ? " at " + bytesText(Bad) : "")});
   addLaunch(F, Bad, nullptr);
   F.Notes.push_back(fixLaunch(Bad, Needed, Launch));
   return F;

@@ -50,7 +50,6 @@ public:
 
 private:
   Outcome run(Judge &J, const Thread &T);
-  unsigned runBlock(Judge &J, Thread T);
   /// Returns whether it found nothing.
   bool checkLaunch(const LaunchFact &Launch);
   void checkFarBlock(const LaunchFact *Launch);
@@ -67,12 +66,11 @@ private:
 
 } // namespace
 
-/// The threads that a block is certain to have, in each dimension.
-static std::array<uint64_t, 3> shapeOf(const Dim3 &Size) {
+std::array<uint64_t, 3> smemguard::shapeOf(const Dim3 &Size) {
   return {Size[0].value_or(1), Size[1].value_or(1), Size[2].value_or(1)};
 }
 
-static Thread nthThread(Thread T, uint64_t N) {
+Thread smemguard::nthThread(Thread T, uint64_t N) {
   auto [X, Y, Z] = shapeOf(T.BlockDim);
   T.ThreadIdx = {N % X, N / X % Y, N / X / Y};
   return T;
@@ -88,8 +86,10 @@ Outcome AccessChecker::run(Judge &J, const Thread &T) {
 }
 
 /// Indices are at their extremes in the corners of a block and on either side
-/// of a guard, which bisection finds. Returns the taints of all that it ran.
-unsigned AccessChecker::runBlock(Judge &J, Thread T) {
+/// of a guard, which bisection finds.
+unsigned smemguard::exploreBlock(Verifier &V, const Root &R, Judge &J,
+                                 const Thread &T, uint64_t &Budget,
+                                 bool Between) {
   auto [X, Y, Z] = shapeOf(T.BlockDim);
   uint64_t Count = X * Y * Z;
   std::map<uint64_t, uint64_t> Paths;
@@ -97,7 +97,9 @@ unsigned AccessChecker::runBlock(Judge &J, Thread T) {
   auto RunThread = [&](uint64_t N) {
     if (Paths.count(N) || !Budget)
       return;
-    Outcome Ran = run(J, nthThread(T, N));
+    J.By = nthThread(T, N);
+    Outcome Ran = V.Threads.run(R.F, J.By, J, V.ThreadSteps);
+    J.Unfinished |= Ran.OutOfSteps;
     spend(Budget, Ran);
     Taints |= Ran.Taints;
     Paths[N] = Ran.Path;
@@ -112,7 +114,7 @@ unsigned AccessChecker::runBlock(Judge &J, Thread T) {
   };
   for (auto It = Paths.begin(); Budget && std::next(It) != Paths.end(); ++It)
     Queue(It->first, std::next(It)->first);
-  uint64_t Floor = Budget - std::min(Budget, SpareSteps);
+  uint64_t Floor = Budget - std::min(Budget, Between ? SpareSteps : 0);
   while (Budget && (!Unlike.empty() || (!Alike.empty() && Budget > Floor))) {
     auto &From = Unlike.empty() ? Alike : Unlike;
     auto [Low, High] = From.front();
@@ -128,14 +130,14 @@ unsigned AccessChecker::runBlock(Judge &J, Thread T) {
 bool AccessChecker::checkLaunch(const LaunchFact &Launch) {
   Judge J(R, &Launch);
   Thread T = firstThread(&Launch);
-  if (runBlock(J, T) & FromBlock) {
+  if (exploreBlock(V, R, J, T, Budget) & FromBlock) {
     // A guard may idle much of the last block, but seldom of the second.
     auto [X, Y, Z] = shapeOf(Launch.Grid);
     std::set<Dim3> Blocks{{X - 1, Y - 1, Z - 1}, {X > 1, Y > 1, Z > 1}};
     Blocks.erase(T.BlockIdx);
     for (const Dim3 &Block : Blocks) {
       T.BlockIdx = Block;
-      runBlock(J, T);
+      exploreBlock(V, R, J, T, Budget);
     }
   }
   report(J, &Launch);
@@ -212,6 +214,8 @@ void AccessChecker::report(const Judge &J, const LaunchFact *Launch) {
     bool Overruns = Bad.K == BadAccess::PastEnd;
     bool InLaterBlock = Bad.By.BlockIdx[0] && Bad.By.BlockIdx != Dim3{0, 0, 0};
     bool ByBlock = Overruns && InLaterBlock && (Bad.Address.Taints & Grows);
+    if (ByBlock)
+      V.IndexedByBlock.insert(&R.F);
     if (Overruns && !ByBlock && Bad.Address.Var->K == SharedVariable::Dynamic) {
       if (!std::exchange(BlamedLaunch, true))
         V.Diags.report(

@@ -77,6 +77,11 @@ Judge::Judge(const Root &R, const LaunchFact *Launch)
 
 void Judge::touch(const Touch &T) {
   BadAccess Bad{BadAccess::PastEnd, &T.What, T.Address, T.Bytes};
+  if (T.Address.Var->K == SharedVariable::Dynamic)
+    DynamicBytes = std::max(
+        DynamicBytes,
+        SaturatingAdd<uint64_t>(
+            std::max<int64_t>(T.Address.offset().value_or(0), 0), T.Bytes));
   // One launch makes one mistake with a variable, however many lines show it.
   // The earliest is the one to name.
   const void *Key = Launch ? static_cast<const void *>(T.Address.Var) : &T.What;

@@ -20,6 +20,10 @@ public:
   /// The thread that is being run.
   Thread By;
   llvm::MapVector<const void *, BadAccess> Found;
+  /// How far the threads were seen to go into dynamic memory.
+  uint64_t DynamicBytes = 0;
+  /// Whether a thread ran out of steps.
+  bool Unfinished = false;
 
 private:
   Fixed sizeOf(const SharedVariable &Var) const;
@@ -29,6 +33,11 @@ private:
   const LaunchFact *Launch;
   bool OneStatic;
 };
+
+/// Runs the corners of \p T's block, the threads on either side of a guard and,
+/// with \p Between, a few more. Returns the taints of all that it ran.
+unsigned exploreBlock(Verifier &V, const Root &R, Judge &J, const Thread &T,
+                      uint64_t &Budget, bool Between = true);
 
 } // namespace smemguard
 

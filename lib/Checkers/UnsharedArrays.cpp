@@ -7,9 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Verifier.h"
-#include "smemguard/Analysis/Sync/Sync.h"
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -118,23 +117,19 @@ void smemguard::checkUnsharedArrays(Verifier &V) {
   ArrayFacts Facts;
   for (const VariableFact &Array : V.Source.LocalArrays)
     Facts[Array.Symbol].push_back(&Array);
-  DenseSet<const Function *> WithArray, WithBarrier;
+  DenseSet<const Function *> WithArray;
   for (const Function &F : V.M) {
     if (F.isDeclaration())
       continue;
     if (any_of(F.getEntryBlock(), isArray) &&
         (!F.getSubprogram() || isUserFile(V.M, locate(F).File)))
       WithArray.insert(&F);
-    if (any_of(instructions(F), isBarrier))
-      WithBarrier.insert(&F);
   }
 
   for (const Root &R : V.Roots) {
-    auto Reaches = [&](const DenseSet<const Function *> &Set) {
-      return any_of(R.Reached.Functions,
-                    [&](auto *F) { return Set.contains(F); });
-    };
-    if (!Reaches(WithArray) || !Reaches(WithBarrier))
+    if (!V.hasBarrier(R) || none_of(R.Reached.Functions, [&](auto *F) {
+          return WithArray.contains(F);
+        }))
       continue;
     // Thread 0 is often the one that writes everything.
     for (uint64_t Index : {0, 1}) {

@@ -5,6 +5,7 @@
 
 #include "smemguard/Analysis/Analyses.h"
 #include "smemguard/Analysis/Interpreter/Interpreter.h"
+#include "smemguard/Checkers/Need.h"
 #include "smemguard/Support/Diagnostics.h"
 #include "smemguard/Support/Target.h"
 #include "llvm/ADT/StringMap.h"
@@ -33,7 +34,13 @@ struct Root {
 
 struct Verifier {
   Verifier(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
-           const Options &Opts, Diagnostics &Diags);
+           const Options &Opts, Diagnostics &Diags, SourceFacts Facts);
+
+  /// Runs the checks that need a legal module.
+  void checkUses();
+  bool hasBarrier(const Root &R) const;
+  /// A compile gives \p C only the first few instances of a template.
+  bool isWorthAnother(Check C, const SourceLoc &Loc);
 
   /// Every declaration that Clang saw of \p Var.
   llvm::ArrayRef<const VariableFact *>
@@ -51,9 +58,17 @@ struct Verifier {
   std::vector<Root> Roots;
   /// The most instructions that one thread is followed for.
   uint64_t ThreadSteps;
+  /// What the unit has left for launches by formula, for holding threads
+  /// against each other, and for making sure of what that seems to show.
+  uint64_t FormulaSteps, TraceSteps, SuspectSteps;
+  NeedFinder Needs;
+  /// The kernels that index by blockIdx, and so seem sound in their first block.
+  llvm::DenseSet<const llvm::Function *> IndexedByBlock;
 
 private:
   void findRoots();
+  llvm::DenseSet<const llvm::Function *> WithBarrier;
+  std::map<std::pair<Check, std::string>, unsigned> Instances;
   llvm::StringMap<llvm::SmallVector<const VariableFact *, 1>> Declarations;
 };
 
@@ -66,13 +81,27 @@ void checkStaticSize(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
 void checkDeclarations(Verifier &V);
 void checkNeverRead(Verifier &V);
 void checkAliasing(Verifier &V, const Root &R);
+void checkPointerPairs(Verifier &V, const Root &R, const Thread &T);
 void checkUnsharedArrays(Verifier &V);
 void checkAccesses(Verifier &V, const Root &R);
 void checkLaunchLimits(Verifier &V);
+/// Reports the short launches that a formula can be given for, and returns what
+/// else it finds.
+std::vector<Finding> checkFormulas(Verifier &V, const Root &R);
+/// Races, divergent barriers and unwritten reads.
+void checkThreads(Verifier &V);
 
 /// The first thread of \p Launch, or of any launch if that is null.
 Thread firstThread(const LaunchFact *Launch);
+/// The threads that a block is certain to have, in each dimension.
+std::array<uint64_t, 3> shapeOf(const Dim3 &Size);
+/// The \p Nth thread of the block that \p T is in.
+Thread nthThread(Thread T, uint64_t N);
 
+/// "(32,8,?)".
+std::string triple(const Dim3 &D);
+/// "bytes 8..11 (element 2)".
+std::string rangeText(const SharedVariable &Var, int64_t First, uint64_t Bytes);
 /// "'tile'".
 std::string quoted(const SharedVariable &Var);
 /// "'scan<int>'", without its parameters.

@@ -4,6 +4,7 @@
 #include "smemguard/Passes/Steps.h"
 #include "smemguard/Support/Debug.h"
 #include "smemguard/Support/Target.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 #define DEBUG_TYPE "verify"
@@ -17,6 +18,12 @@ STATISTIC(NumLaunches, "Launches that are checked against their kernels");
 /// fixed part for the toolkit's headers, and a part for each instruction.
 static constexpr uint64_t UnitSteps = 120000, StepsPerInstruction = 3,
                           MaxThreadSteps = 20000;
+/// The same for the checks that go kernel by kernel until their steps are spent.
+static constexpr uint64_t UnitFormulaSteps = 30000, UnitTraceSteps = 80000,
+                          UnitSuspectSteps = 1000000;
+/// How many times as much -smemguard-thorough spends.
+static constexpr uint64_t ThoroughTimes = 40;
+static constexpr unsigned MaxInstances = 3;
 
 SmallVector<const SharedVariable *, 2>
 Root::variables(SharedVariable::Kind K) const {
@@ -35,20 +42,40 @@ Thread smemguard::firstThread(const LaunchFact *Launch) {
 }
 
 Verifier::Verifier(Module &M, ModuleAnalysisManager &AM, const Options &Opts,
-                   Diagnostics &Diags)
-    : M(M), Opts(Opts), Diags(Diags), Source(keptFacts(M)),
+                   Diagnostics &Diags, SourceFacts Facts)
+    : M(M), Opts(Opts), Diags(Diags), Source(std::move(Facts)),
       Vars(AM.getResult<SharedVariablesAnalysis>(M)),
       Calls(AM.getResult<ReachabilityAnalysis>(M)),
-      Threads(Vars, functionAnalyses(M, AM)) {
+      Threads(Vars, functionAnalyses(M, AM)), Needs(M) {
   for (const VariableFact &Fact : Source.Shared)
     Declarations[Fact.Symbol].push_back(&Fact);
   findRoots();
   uint64_t Sharers = count_if(
       Roots, [](const Root &R) { return !R.Reached.Variables.empty(); });
-  ThreadSteps =
-      std::min(MaxThreadSteps,
-               (UnitSteps + StepsPerInstruction * M.getInstructionCount()) /
-                   std::max<uint64_t>(Sharers, 1));
+  uint64_t Size = M.getInstructionCount(),
+           Times = Opts.Thorough ? ThoroughTimes : 1;
+  ThreadSteps = std::min(MaxThreadSteps * (Opts.Thorough ? 2 : 1),
+                         (Opts.Thorough ? 8 : 1) *
+                             (UnitSteps + StepsPerInstruction * Size) /
+                             std::max<uint64_t>(Sharers, 1));
+  FormulaSteps = Times * (UnitFormulaSteps + Size / 4);
+  TraceSteps = Times * (UnitTraceSteps + Size / 2);
+  SuspectSteps = UnitSuspectSteps * (Opts.Thorough ? 8 : 1);
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && (Call->isInlineAsm() || Call->getIntrinsicID()) &&
+          (Threads.effectsOf(I) & Waits))
+        WithBarrier.insert(&F);
+}
+
+bool Verifier::hasBarrier(const Root &R) const {
+  return any_of(R.Reached.Functions,
+                [&](const Function *F) { return WithBarrier.contains(F); });
+}
+
+bool Verifier::isWorthAnother(Check C, const SourceLoc &Loc) {
+  return Opts.Thorough || !Loc || ++Instances[{C, Loc.str()}] <= MaxInstances;
 }
 
 /// Leaves out what lies wholly in system headers, where no finding would show.
@@ -78,25 +105,34 @@ bool Verifier::keepsExterns() const {
   return Opts.sizedExternMode(M) == SizedExternMode::Keep;
 }
 
+void Verifier::checkUses() {
+  checkDeclarations(*this);
+  checkNeverRead(*this);
+  checkUnsharedArrays(*this);
+  for (const Root &R : Roots) {
+    NumLaunches += R.Launches.size();
+    LLVM_DEBUG(dbgs() << R.F.getName() << ": " << R.Launches.size()
+                      << " launches, " << ThreadSteps << " steps a thread\n");
+    checkAliasing(*this, R);
+    // A place is reported once. A formula says more than numbers do, but where
+    // all is constant the numbers come with the thread that shows them.
+    std::vector<Finding> Short = checkFormulas(*this, R);
+    checkAccesses(*this, R);
+    for (const Finding &F : Short)
+      Diags.report(F);
+  }
+  checkLaunchLimits(*this);
+  checkThreads(*this);
+}
+
 void smemguard::verifyShared(Module &M, ModuleAnalysisManager &AM,
                              const Options &Opts) {
   Diagnostics Diags(M, Opts);
-  Verifier V(M, AM, Opts, Diags);
+  Verifier V(M, AM, Opts, Diags, keptFacts(M));
   checkLegality(V);
   if (Diags.hasErrors())
     Diags.finish(/*CanGoOn=*/false);
-
-  checkDeclarations(V);
-  checkNeverRead(V);
-  checkUnsharedArrays(V);
-  for (const Root &R : V.Roots) {
-    NumLaunches += R.Launches.size();
-    LLVM_DEBUG(dbgs() << R.F.getName() << ": " << R.Launches.size()
-                      << " launches, " << V.ThreadSteps << " steps a thread\n");
-    checkAliasing(V, R);
-    checkAccesses(V, R);
-  }
-  checkLaunchLimits(V);
+  V.checkUses();
   Diags.finish();
 }
 

@@ -2,6 +2,7 @@
 
 #include "Architecture.h"
 #include "Frontend.h"
+#include "HostMemory.h"
 #include "smemguard/IR/Names.h"
 #include "smemguard/Support/Options.h"
 #include "clang/AST/ASTConsumer.h"
@@ -73,8 +74,15 @@ static void collectKernels(MangleContext &Mangler, const SourceDecls &Decls,
   for (const FunctionDecl *Function : Decls.Functions)
     if (Function->hasAttr<CUDAGlobalAttr>()) {
       F.Kernels.push_back({symbolOf(Mangler, *Function)});
-      for (const ParmVarDecl *Parameter : Function->parameters())
-        F.Kernels.back().Parameters.push_back(Parameter->getNameAsString());
+      KernelFact &Kernel = F.Kernels.back();
+      for (auto [N, Parameter] : llvm::enumerate(Function->parameters())) {
+        Kernel.Parameters.push_back(Parameter->getNameAsString());
+        if (Parameter->getType()->isRecordType())
+          for (const HostField &Field :
+               fieldsOf(Mangler.getASTContext(), Parameter->getType()))
+            Kernel.Members.push_back({unsigned(N), Field.Offset,
+                                      Kernel.Parameters.back() + Field.Path});
+      }
     }
 }
 

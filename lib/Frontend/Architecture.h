@@ -18,6 +18,8 @@ public:
   /// anything that it names.
   bool affects(const clang::Stmt &S);
   bool affects(const clang::Decl &D);
+  /// The same, for the text of \p Source alone.
+  bool touches(clang::SourceRange Source) const;
 
 private:
   using Location = clang::SourceLocation;
@@ -48,7 +50,6 @@ private:
 
   void noteUse(const Token &Name, const Macro &M);
   void noteTest(Range Test, Location If);
-  bool touches(Range Source) const;
   bool search(const clang::Stmt *S, const clang::Decl *D);
 
   const clang::SourceManager &SM;

@@ -1,6 +1,7 @@
 //===- Constants.cpp - Host expressions that always have one value --------===//
 
 #include "Constants.h"
+#include "Frontend.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -10,19 +11,6 @@ using namespace smemguard;
 using llvm::APSInt;
 
 static constexpr unsigned MaxLookups = 200;
-
-/// Whether \p S only reads the variable, or the member of one, right under it.
-static bool onlyReads(const Stmt &S) {
-  const auto *Cast = dyn_cast<ImplicitCastExpr>(&S);
-  if (!Cast ||
-      !(Cast->getCastKind() == CK_LValueToRValue ||
-        (Cast->getCastKind() == CK_NoOp && Cast->getType().isConstQualified())))
-    return false;
-  const Expr *Read = Cast->getSubExpr()->IgnoreParens();
-  if (const auto *Member = dyn_cast<MemberExpr>(Read))
-    Read = Member->getBase()->IgnoreParens();
-  return isa<DeclRefExpr>(Read);
-}
 
 void ConstantFolder::findChanges(const Stmt &Body) {
   SmallVector<const Stmt *> Work{&Body};

@@ -68,6 +68,9 @@ SourceDecls findDecls(const clang::ASTContext &Ctx);
 bool anyPart(const clang::Stmt *Root,
              llvm::function_ref<bool(const clang::Stmt &)> Test);
 
+/// Whether \p S only reads the variable, or the member of one, right under it.
+bool onlyReads(const clang::Stmt &S);
+
 /// Fills in what \p Fact says of its \p Type.
 void describeType(const clang::ASTContext &Ctx, clang::QualType Type,
                   VariableFact &Fact);

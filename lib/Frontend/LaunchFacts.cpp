@@ -8,6 +8,7 @@
 #include "Architecture.h"
 #include "Frontend.h"
 #include "HostFlow.h"
+#include "HostRun.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
@@ -44,7 +45,9 @@ private:
   Reached isRun(const HostCall &Site, unsigned Depth = 0);
   Fixed mostOptedIn(const FunctionDecl &Kernel, const HostCall &Launch);
   bool mayBeBounded(const Expr &Grid, const HostCall &Launch);
-  void describe(const HostCall &Launch, const CallExpr *Caller, Reached How,
+  std::optional<LaunchFormula> formulaOf(const HostCall &Launch,
+                                         const HostCall *Caller);
+  void describe(const HostCall &Launch, const HostCall *Caller, Reached How,
                 std::vector<LaunchFact> &Out);
 
   MangleContext &Mangler;
@@ -60,6 +63,8 @@ private:
   /// The functions whose addresses are taken.
   llvm::DenseSet<const Decl *> Mentioned;
   llvm::DenseMap<const CallExpr *, Reached> Runs;
+  HostRun::Functions Launchers;
+  llvm::DenseMap<const FunctionDecl *, std::unique_ptr<HostRun>> Values;
 };
 
 } // namespace
@@ -87,10 +92,13 @@ bool LaunchFinder::scanCall(const CallExpr &Call) {
   if (Name.starts_with("cudaOccupancy") || Name == "cudaFuncSetCacheConfig" ||
       Name == "cudaFuncGetAttributes")
     return false;
-  if (isa<CUDAKernelCallExpr>(Call))
+  if (LaunchCall::of(Call)) {
     Launches.push_back({&Call, Current});
-  else if (Callee && Callee->hasBody() && !Callee->hasAttr<CUDADeviceAttr>())
+    if (Current)
+      Launchers.insert(Current->getCanonicalDecl());
+  } else if (Callee && Callee->hasBody() && !Callee->hasAttr<CUDADeviceAttr>()) {
     Callers[Callee->getCanonicalDecl()].push_back({&Call, Current});
+  }
   return true;
 }
 
@@ -244,13 +252,15 @@ bool LaunchFinder::mayBeBounded(const Expr &Grid, const HostCall &Launch) {
 }
 
 /// The third argument, ready to be multiplied.
-static Edit bytesArgument(const ASTContext &Ctx, const CallExpr &Config) {
-  const Expr *Bytes = Config.getArg(2);
-  if (isa<CXXDefaultArgExpr>(Bytes))
-    return makeEdit(Ctx,
-                    CharSourceRange::getCharRange(Config.getRParenLoc(),
-                                                  Config.getRParenLoc()),
-                    "");
+static Edit bytesArgument(const ASTContext &Ctx, const CallExpr &Call,
+                          const Expr *Bytes) {
+  const auto *Chevrons = dyn_cast<CUDAKernelCallExpr>(&Call);
+  if (!Bytes || isa<CXXDefaultArgExpr>(Bytes)) {
+    if (!Chevrons)
+      return {};
+    SourceLocation End = Chevrons->getConfig()->getRParenLoc();
+    return makeEdit(Ctx, CharSourceRange::getCharRange(End, End), "");
+  }
   auto Range = CharSourceRange::getTokenRange(Bytes->getSourceRange());
   std::string Text =
       Lexer::getSourceText(Range, Ctx.getSourceManager(), Ctx.getLangOpts())
@@ -262,20 +272,60 @@ static Edit bytesArgument(const ASTContext &Ctx, const CallExpr &Config) {
   return makeEdit(Ctx, Range, Text);
 }
 
-void LaunchFinder::describe(const HostCall &S, const CallExpr *Caller,
+std::optional<LaunchFormula> LaunchFinder::formulaOf(const HostCall &Launch,
+                                                     const HostCall *Caller) {
+  // A lambda's captures are best known to the functions around it.
+  SmallVector<const FunctionDecl *, 2> Around;
+  for (const DeclContext *In = Caller ? Caller->In : Launch.In; In;
+       In = In->getParent())
+    if (const auto *F = dyn_cast<FunctionDecl>(In))
+      Around.push_back(F);
+  for (const FunctionDecl *F : llvm::reverse(Around)) {
+    std::unique_ptr<HostRun> &Run = Values[F];
+    if (!Run)
+      Run = std::make_unique<HostRun>(*F, Launchers, Architecture);
+    if (auto Found = Run->find(*Launch.Call, Caller ? Caller->Call : nullptr))
+      return Found;
+  }
+  return std::nullopt;
+}
+
+/// Makes each of the two say all that either knows to be constant.
+static void reconcile(LaunchFact &Launch) {
+  LaunchFormula &L = Launch.Formula;
+  auto Agree = [&](Fixed &Value, TermId &Id) {
+    if (Formulas::Result Known = L.Terms.constant(Id); Known && !Value)
+      Value = *Known;
+    else if (Value && Known != int64_t(*Value))
+      Id = L.Terms.number(*Value);
+  };
+  Agree(Launch.Bytes, L.Bytes);
+  for (unsigned D : {0, 1, 2}) {
+    Agree(Launch.Grid[D], L.Grid[D]);
+    Agree(Launch.Block[D], L.Block[D]);
+  }
+  for (LaunchFormula::Argument &A : L.Arguments)
+    if (!A.Offset && Launch.Arguments[A.Number])
+      Agree(Launch.Arguments[A.Number], A.Value);
+}
+
+void LaunchFinder::describe(const HostCall &S, const HostCall *From,
                             Reached How, std::vector<LaunchFact> &Out) {
   const SourceManager &SM = Ctx.getSourceManager();
-  const CallExpr &Config = *cast<CUDAKernelCallExpr>(S.Call)->getConfig();
+  const CallExpr *Caller = From ? From->Call : nullptr;
+  LaunchCall Parts = *LaunchCall::of(*S.Call);
   Folder.bind(Caller);
-  const FunctionDecl *Kernel = Folder.function(*S.Call->getCallee());
-  if (!Kernel || Config.getNumArgs() < 3 || How == Reached::Never)
+  const FunctionDecl *Kernel = Folder.function(*Parts.Kernel);
+  if (!Kernel || How == Reached::Never)
     return;
   // The host may choose this launch only for a card that has another kernel.
   if (How == Reached::Perhaps && Architecture.affects(*Kernel))
     return;
   // Its values and conditions are the host's, which this compile does not see.
   SmallVector<const Expr *> Inputs = Flow.conditionsOf(S);
-  for (const CallExpr *Call : {&Config, S.Call, Caller})
+  const auto *Chevrons = dyn_cast<CUDAKernelCallExpr>(S.Call);
+  for (const CallExpr *Call :
+       {Chevrons ? Chevrons->getConfig() : nullptr, S.Call, Caller})
     if (Call)
       llvm::append_range(Inputs, Call->arguments());
   if (llvm::any_of(Inputs,
@@ -284,17 +334,21 @@ void LaunchFinder::describe(const HostCall &S, const CallExpr *Caller,
 
   LaunchFact Launch{symbolOf(Mangler, *Kernel),
                     locate(SM, S.Call->getBeginLoc()),
-                    Caller ? locate(SM, Caller->getBeginLoc()) : SourceLoc(),
-                    Folder.dim3(*Config.getArg(0)),
-                    Folder.dim3(*Config.getArg(1)),
-                    Folder.number(*Config.getArg(2))};
-  for (const Expr *Argument : S.Call->arguments())
+                    Caller ? locate(SM, Caller->getBeginLoc()) : SourceLoc()};
+  if (!Parts.Config) {
+    Launch.Grid = Folder.dim3(*Parts.Grid);
+    Launch.Block = Folder.dim3(*Parts.Block);
+    Launch.Bytes = Folder.number(*Parts.Bytes);
+  }
+  for (const Expr *Argument : Parts.Arguments)
     Launch.Arguments.push_back(Folder.number(*Argument));
+  Launch.Formula = formulaOf(S, From).value_or(LaunchFormula());
+  reconcile(Launch);
   Launch.OptIn = mostOptedIn(*Kernel, S);
   Launch.Conditional = How == Reached::Perhaps;
-  Launch.BytesArgument = bytesArgument(Ctx, Config);
+  Launch.BytesArgument = bytesArgument(Ctx, *S.Call, Parts.Bytes);
   Launch.GridMayBeBounded = llvm::is_contained(Launch.Grid, std::nullopt) &&
-                            mayBeBounded(*Config.getArg(0), S);
+                            (!Parts.Grid || mayBeBounded(*Parts.Grid, S));
   Out.push_back(std::move(Launch));
 }
 
@@ -312,7 +366,7 @@ void LaunchFinder::describeAll(std::vector<LaunchFact> &Out) {
       if (Inner == Reached::Perhaps || Call.In == Launch.In)
         EveryCall = false;
       else
-        describe(Launch, Call.Call, std::min(Inner, Outer), Out);
+        describe(Launch, &Call, std::min(Inner, Outer), Out);
     }
     if (!EveryCall)
       describe(Launch, nullptr, isRun(Launch), Out);

@@ -4,7 +4,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
-#include "clang/AST/Stmt.h"
+#include "clang/AST/Expr.h"
 
 using namespace clang;
 using namespace smemguard;
@@ -74,4 +74,16 @@ bool smemguard::anyPart(const Stmt *Root,
       llvm::append_range(Work, S->children());
     }
   return false;
+}
+
+bool smemguard::onlyReads(const Stmt &S) {
+  const auto *Cast = dyn_cast<ImplicitCastExpr>(&S);
+  if (!Cast ||
+      !(Cast->getCastKind() == CK_LValueToRValue ||
+        (Cast->getCastKind() == CK_NoOp && Cast->getType().isConstQualified())))
+    return false;
+  const Expr *Read = Cast->getSubExpr()->IgnoreParens();
+  while (const auto *Member = dyn_cast<MemberExpr>(Read))
+    Read = Member->getBase()->IgnoreParens();
+  return isa<DeclRefExpr>(Read);
 }

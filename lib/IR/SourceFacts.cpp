@@ -52,7 +52,16 @@ private:
     fields(Known, N);
     F = Known ? Fixed(N) : std::nullopt;
   }
-  void code(std::array<Fixed, 3> &A) { fields(A[0], A[1], A[2]); }
+  template <typename T> void code(std::array<T, 3> &A) {
+    fields(A[0], A[1], A[2]);
+  }
+  void code(Term &T) { fields(T.K, T.Operands, T.Value, T.Name, T.Size); }
+  void code(LaunchFormula::Argument &A) {
+    fields(A.Number, A.Offset, A.Bits, A.Value);
+  }
+  void code(LaunchFormula &L) {
+    fields(L.Terms.Terms, L.Grid, L.Block, L.Bytes, L.Arguments, L.Guards);
+  }
   void code(SourceLoc &L) { fields(L.File, L.Line, L.Column); }
   void code(Edit &E) { fields(E.Loc, E.Length, E.Text); }
   void code(MemberFact &M) {
@@ -68,9 +77,10 @@ private:
     fields(L.Kernel, L.Loc, L.Caller, L.Grid, L.Block, L.Bytes, L.Arguments,
            L.OptIn, L.Conditional, L.BytesArgument);
     if (Spoken >= 4)
-      fields(L.GridMayBeBounded);
+      fields(L.GridMayBeBounded, L.Formula);
   }
-  void code(KernelFact &K) { fields(K.Symbol, K.Parameters); }
+  void code(KernelFact::Member &M) { fields(M.Number, M.Offset, M.Name); }
+  void code(KernelFact &K) { fields(K.Symbol, K.Parameters, K.Members); }
   void code(SourceFacts &F) {
     fields(F.Flags, F.UserFiles, F.Shared, F.LocalArrays, F.Launches);
     if (Spoken >= 4)
@@ -109,6 +119,16 @@ std::string smemguard::encodeFacts(SourceFacts F) {
   return Out.Bytes;
 }
 
+static bool isWellFormed(const LaunchFact &Launch) {
+  const LaunchFormula &L = Launch.Formula;
+  auto Exists = [&](TermId Id) { return Id < L.Terms.Terms.size(); };
+  return L.Terms.isWellFormed() && Exists(L.Bytes) && all_of(L.Grid, Exists) &&
+         all_of(L.Block, Exists) && all_of(L.Guards, Exists) &&
+         all_of(L.Arguments, [&](const LaunchFormula::Argument &A) {
+           return Exists(A.Value) && A.Bits && A.Bits <= 128;
+         });
+}
+
 std::optional<SourceFacts> smemguard::decodeFacts(StringRef Bytes) {
   Reader In(Bytes);
   SourceFacts F;
@@ -117,7 +137,7 @@ std::optional<SourceFacts> smemguard::decodeFacts(StringRef Bytes) {
   // Version 3 ends in one more list, which nothing needs.
   if (Known)
     In.fields(F);
-  if (errorToBool(In.At.takeError()) || !Known ||
+  if (errorToBool(In.At.takeError()) || !Known || !all_of(F.Launches, isWellFormed) ||
       any_of(F.Flags, [](UnitFlag Flag) { return Flag > UnitFlag::Last; }))
     return std::nullopt;
   return F;

@@ -3,8 +3,10 @@
 #include "smemguard/Analysis/Analyses.h"
 #include "smemguard/Analysis/Managers.h"
 #include "smemguard/Analysis/Memory/StaticLayout.h"
+#include "smemguard/Checkers/Need.h"
 #include "smemguard/IR/LaunchNeed.h"
 #include "smemguard/Passes/Passes.h"
+#include "smemguard/Passes/Steps.h"
 #include "smemguard/Report/Report.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -75,8 +77,24 @@ static void addCoverage(MutableArrayRef<KernelReport> Kernels, Module &M,
       }
 }
 
+/// \p M is as it was given. Once it has checks or places, its accesses are no
+/// longer those of the source.
+static void addFormulas(MutableArrayRef<KernelReport> Kernels, const Module &M) {
+  NeedFinder Needs(M);
+  for (KernelReport &Kernel : Kernels) {
+    const Function *F = M.getFunction(Kernel.Symbol);
+    if (!Kernel.HasUnsized || !F || isChecked(M) || launchNeed(*F))
+      continue;
+    const DynamicNeed &Need = Needs.of(*F);
+    if (!Need.Bytes)
+      continue;
+    Kernel.Formula = describe(Need.Terms, Need.Bytes);
+    Kernel.FormulaIsComplete = Need.Complete;
+  }
+}
+
 std::vector<KernelReport> smemguard::reportKernels(const Module &M,
-                                                   Options Opts) {
+                                                   Options Opts, bool Optimise) {
   if (!isDeviceModule(M))
     return {};
   std::unique_ptr<Module> Copy = CloneModule(M);
@@ -84,9 +102,19 @@ std::vector<KernelReport> smemguard::reportKernels(const Module &M,
   AnalysisManagers Managers(PB);
   ModuleAnalysisManager &AM = Managers.Modules;
   Opts.Registers = RegisterMode::None;
+  if (importFacts(*Copy, AM))
+    forgetAnalyses(*Copy, AM);
+  std::unique_ptr<Module> Given = CloneModule(*Copy);
+  if (Optimise) {
+    expandAddressTables(*Copy);
+    forgetAnalyses(*Copy, AM);
+    PB.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(*Copy, AM);
+    forgetAnalyses(*Copy, AM);
+  }
   // The layout is taken first, as checking may tidy unused variables away.
   LowerExternPass(Opts).run(*Copy, AM);
   std::vector<KernelReport> Kernels = describeLayouts(*Copy, AM);
+  addFormulas(Kernels, *Given);
   if (any_of(*Copy, [](Function &F) {
         return isKernel(F) && !F.isDeclaration() && !recordedCoverage(F);
       }))

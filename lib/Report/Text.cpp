@@ -80,13 +80,20 @@ static void printTotals(const KernelReport &Kernel, raw_ostream &OS) {
   Excess(Kernel.StaticBytes, Arch.StaticLimit);
 
   OS << "\n  dynamic   ";
+  std::string Unsized = Kernel.Formula + " bytes";
+  if (!Kernel.FormulaIsComplete)
+    Unsized += ", and perhaps more: some of its accesses have no known bound";
   if (!Kernel.DynamicBytes) {
-    OS << (Kernel.HasUnsized ? "what the launch gives\n" : "none\n");
+    OS << (!Kernel.HasUnsized       ? "none"
+           : Kernel.Formula.empty() ? "what the launch gives"
+                                    : "needs " + Unsized)
+       << '\n';
     return;
   }
   OS << "needs " << Kernel.DynamicBytes << " bytes";
   if (Kernel.HasUnsized)
-    OS << ", plus those of its unsized extern";
+    OS << ", plus those of its unsized extern"
+       << (Kernel.Formula.empty() ? "" : ": " + Unsized);
   uint64_t Both = Kernel.StaticBytes + Kernel.DynamicBytes;
   if (Both > DefaultBlockBytes) {
     OS << "\n  opt-in    needed: " << Both << " of " << Arch.OptInLimit

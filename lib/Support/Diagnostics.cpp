@@ -3,6 +3,11 @@
 #include "smemguard/Support/Diagnostics.h"
 #include "smemguard/IR/Unit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/LineIterator.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 
@@ -60,6 +65,43 @@ void Diagnostics::show(Severity Level, const Message &Text) {
       << Text.Text << '\n';
 }
 
+/// Whether \p Line has \p Word, with no list of checks or one that has \p Name.
+static bool silences(StringRef Line, StringRef Word, StringRef Name) {
+  while (Line.contains(Word)) {
+    Line = Line.split(Word).second;
+    if (!Line.consume_front("(")) {
+      if (Line.empty() || !(isAlnum(Line.front()) || Line.front() == '_'))
+        return true;
+      continue;
+    }
+    for (StringRef Item : split(Line.split(')').first, ','))
+      if (auto Pattern = expectedToOptional(GlobPattern::create(Item.trim()));
+          Pattern && Pattern->match(Name))
+        return true;
+  }
+  return false;
+}
+
+/// Reads the source again, as the passes may run where no compiler has it.
+static bool isSilenced(const Finding &F, StringRef Folder) {
+  SmallString<128> Path(F.Loc.File);
+  if (!Folder.empty())
+    sys::path::make_absolute(Folder, Path);
+  // A pipe could not be read twice.
+  if (!F.Loc || !sys::fs::is_regular_file(Path))
+    return false;
+  auto Source = MemoryBuffer::getFile(Path);
+  if (!Source)
+    return false;
+  std::string Name = ("smemguard-" + infoOf(F.Id).Name).str();
+  for (line_iterator Line(**Source);
+       !Line.is_at_end() && Line.line_number() <= F.Loc.Line; ++Line)
+    if (int64_t Ahead = F.Loc.Line - Line.line_number();
+        Ahead < 2 && silences(*Line, Ahead ? "NOLINTNEXTLINE" : "NOLINT", Name))
+      return true;
+  return false;
+}
+
 void Diagnostics::report(const Finding &F) {
   const CheckInfo &Info = infoOf(F.Id);
   if (!isEnabled(F.Id) ||
@@ -68,7 +110,14 @@ void Diagnostics::report(const Finding &F) {
   // Without a column, one place may stand for many.
   if (!Seen.emplace(F.Id, F.Loc.str() + (F.Loc.Column ? "" : F.Text)).second)
     return;
+  if (Info.Default != Severity::Error && isSilenced(F, Sources))
+    return;
   Severity Level = *Levels[static_cast<unsigned>(F.Id)];
+  if (Collected) {
+    Collected->push_back(F);
+    Collected->back().Level = Level;
+    return;
+  }
   Errors += Level == Severity::Error;
   show(Level, {F.Loc, (F.Text + " [smemguard-" + Info.Name + "]").str()});
   for (const Message &Note : F.Notes)

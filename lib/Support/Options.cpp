@@ -34,6 +34,10 @@ static cl::opt<bool>
     UninitFlag("smemguard-uninit", cl::cat(Category),
                cl::desc("Find uses of unwritten shared memory at run time"));
 
+static cl::opt<bool> ThoroughFlag(
+    "smemguard-thorough", cl::cat(Category),
+    cl::desc("Look further at compile time, and for races inside a warp"));
+
 static cl::opt<SizedExternMode> SizedExternFlag(
     "smemguard-sized-extern", cl::cat(Category),
     cl::desc("What a sized extern __shared__ variable becomes"),
@@ -109,7 +113,7 @@ Options Options::fromCommandLine() {
   return withImplied({BoundsFlag, RecoverFlag, PartsFlag, RacesFlag, UninitFlag,
                       SizedExternFlag, IgnoreListFlag, DisableFlag, ErrorFlag,
                       RegistersFlag, FunctionRegistersFlag, PtxasFlag,
-                      PtxasArgumentFlag});
+                      PtxasArgumentFlag, ThoroughFlag});
 }
 
 Expected<Options> Options::parse(StringRef Parameters) {
@@ -131,6 +135,8 @@ Expected<Options> Options::parse(StringRef Parameters) {
       Valid = Opts.Races = true;
     else if (Item == "uninit")
       Valid = Opts.Uninit = true;
+    else if (Item == "thorough")
+      Valid = Opts.Thorough = true;
     else if (Name == "sized-extern")
       Valid = parseAs(SizedExternFlag, Value, Opts.SizedExtern);
     else if (Name == "limit-registers")
@@ -152,7 +158,7 @@ Expected<Options> Options::parse(StringRef Parameters) {
     if (!Valid)
       return createStringError(
           "invalid smemguard pass parameter '" + Item +
-          "'; expected bounds[=strict], recover, parts, races, uninit, "
+          "'; expected bounds[=strict], recover, parts, races, uninit, thorough, "
           "sized-extern=dynamic|static|keep, limit-registers=all|kernels|none, "
           "function-registers=N, ptxas=FILE, ptxas-arg=OPTION, "
           "ignorelist=FILE, disable=CHECK or "
@@ -173,6 +179,8 @@ void Options::print(raw_ostream &OS) const {
     Items.push_back("races");
   if (Uninit)
     Items.push_back("uninit");
+  if (Thorough)
+    Items.push_back("thorough");
   if (SizedExtern != SizedExternMode::Default)
     Items.push_back(
         ("sized-extern=" + spell(SizedExternFlag, SizedExtern)).str());

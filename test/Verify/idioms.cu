@@ -15,12 +15,14 @@ __global__ void outsideAndBack(int *out) {
   __shared__ int s[64];
   int *fromOne = s - 1, *end = s + 1000;
   fromOne[threadIdx.x + 1] = 1;
+  __syncthreads();
   *out = end[-1000];
 }
 
 __global__ void wideAccessToBytes(float4 *out) {
   extern __shared__ char bytes[];
   ((float4 *)bytes)[threadIdx.x] = *out;
+  __syncthreads();
   *out = ((float4 *)bytes)[63 - threadIdx.x];
 }
 
@@ -37,6 +39,7 @@ __global__ void opaqueStorage(int *out) {
     int cells[64];
   } storage;
   ((int *)storage.raw)[threadIdx.x] = 1;
+  __syncthreads();
   *out = storage.cells[63 - threadIdx.x];
 }
 
@@ -50,6 +53,8 @@ __global__ void predicated(const int *in, int *out) {
   __shared__ __align__(16) int tile[64];
   unsigned to = __cvta_generic_to_shared(tile) + threadIdx.x * 16;
   asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16; }" ::"r"(to), "l"(in), "r"(int(threadIdx.x < 16)));
+  asm volatile("cp.async.wait_all;");
+  __syncthreads();
   asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(*out) : "r"(to - threadIdx.x / 32 * 512));
 }
 

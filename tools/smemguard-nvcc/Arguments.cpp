@@ -4,6 +4,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/StringSaver.h"
 
@@ -66,7 +67,7 @@ findOption(StringRef Word) {
   return {&Unknown, std::nullopt};
 }
 
-static Error read(ArrayRef<std::string> Rest, unsigned Depth,
+static Error read(ArrayRef<std::string> Rest, unsigned Depth, StringRef Folder,
                   CommandLine &Out) {
   while (!Rest.empty()) {
     StringRef Word = Rest.consume_front();
@@ -96,27 +97,30 @@ static Error read(ArrayRef<std::string> Rest, unsigned Depth,
       continue;
     }
     for (const std::string &File : Arg.Values) {
-      auto Contents = MemoryBuffer::getFile(File);
+      SmallString<128> Path(File);
+      if (!Folder.empty())
+        sys::path::make_absolute(Folder, Path);
+      auto Contents = MemoryBuffer::getFile(Path);
       if (!Contents)
         return createFileError(File, Contents.getError());
       if (Depth == MaxNesting)
         return createStringError("the option file '" + File +
                                  "' includes itself");
-      if (Error E = read(splitWords((*Contents)->getBuffer()), Depth + 1, Out))
+      if (Error E = read(splitWords((*Contents)->getBuffer()), Depth + 1, Folder, Out))
         return E;
     }
   }
   return Error::success();
 }
 
-Expected<CommandLine> nvcc::readCommandLine(ArrayRef<const char *> Argv) {
+Expected<CommandLine> nvcc::readCommandLine(ArrayRef<const char *> Argv, StringRef Folder) {
   Words All =
       splitWords(sys::Process::GetEnv("NVCC_PREPEND_FLAGS").value_or(""));
   append_range(All, Argv);
   append_range(
       All, splitWords(sys::Process::GetEnv("NVCC_APPEND_FLAGS").value_or("")));
   CommandLine Line;
-  if (Error E = read(All, 0, Line))
+  if (Error E = read(All, 0, Folder, Line))
     return E;
   if (Line.has("unknown") && !Line.has("forward-unknown-opts") &&
       !Line.has("forward-unknown-to-host-compiler") &&

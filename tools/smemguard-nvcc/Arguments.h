@@ -57,8 +57,9 @@ struct CommandLine {
   std::string last(llvm::StringRef Long, llvm::StringRef Default = "") const;
 };
 
-/// Adds NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS, and expands option files.
-llvm::Expected<CommandLine> readCommandLine(llvm::ArrayRef<const char *> Argv);
+/// Adds NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS, and expands option files,
+/// whose relative names are taken from \p Folder.
+llvm::Expected<CommandLine> readCommandLine(llvm::ArrayRef<const char *> Argv, llvm::StringRef Folder = "");
 
 /// Splits at commas, but not inside quotes or after a backslash.
 Words splitList(llvm::StringRef List);

@@ -9,8 +9,9 @@ foreach(page IN LISTS pages)
 endforeach()
 file(CONFIGURE OUTPUT Pages.inc CONTENT "@entries@" @ONLY)
 
-add_executable(smemguard Main.cpp Input.cpp)
+add_executable(smemguard Check.cpp Formats.cpp Input.cpp Main.cpp Units.cpp
+  Workspace.cpp)
 smemguard_use_llvm(smemguard)
 target_include_directories(smemguard PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(smemguard PRIVATE SmemGuardCore LLVM)
+target_link_libraries(smemguard PRIVATE SmemGuardCore SmemGuardNvcc LLVM)
 set_target_properties(smemguard PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

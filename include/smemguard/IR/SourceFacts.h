@@ -8,6 +8,7 @@
 #ifndef SMEMGUARD_IR_SOURCEFACTS_H
 #define SMEMGUARD_IR_SOURCEFACTS_H
 
+#include "smemguard/IR/Formula.h"
 #include "smemguard/IR/SourceLoc.h"
 #include "smemguard/IR/Unit.h"
 #include <array>
@@ -45,7 +46,24 @@ struct VariableFact {
 /// A number, if it is the same whenever the program gets there.
 using Fixed = std::optional<uint64_t>;
 
-/// A `<<<>>>` launch.
+/// A launch's sizes, in terms of the host's variables.
+struct LaunchFormula {
+  /// An integer argument, or a member of one that is a struct.
+  struct Argument {
+    unsigned Number = 0;
+    uint64_t Offset = 0;
+    unsigned Bits = 0;
+    TermId Value = 0;
+  };
+  Formulas Terms;
+  std::array<TermId, 3> Grid{}, Block{};
+  TermId Bytes = 0;
+  std::vector<Argument> Arguments;
+  /// Conditions on those variables that hold at the launch.
+  std::vector<TermId> Guards;
+};
+
+/// A `<<<>>>`, or a call of cudaLaunchKernel or its like.
 struct LaunchFact {
   std::string Kernel;
   SourceLoc Loc;
@@ -64,11 +82,21 @@ struct LaunchFact {
   Edit BytesArgument;
   /// Whether the host tests or clamps what an unknown grid size is made of.
   bool GridMayBeBounded = false;
+  /// Its Block is term 0 if it is not known.
+  LaunchFormula Formula;
 };
 
 struct KernelFact {
   std::string Symbol;
   std::vector<std::string> Parameters;
+  /// The integers in the parameters that are structs,
+  /// each by its parameter's number and its offset, as "params.rows".
+  struct Member {
+    unsigned Number = 0;
+    uint64_t Offset = 0;
+    std::string Name;
+  };
+  std::vector<Member> Members;
 };
 
 struct SourceFacts {

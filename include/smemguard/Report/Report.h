@@ -38,12 +38,17 @@ struct KernelReport {
   uint64_t DynamicBytes = 0;
   /// Whether it also needs bytes that only the launch knows.
   bool HasUnsized = false;
+  /// Those bytes in the source's names, as "4 * cols"; empty if none is known.
+  std::string Formula;
+  /// False if some access may need more.
+  bool FormulaIsComplete = false;
   /// Its own and its callees'.
   Coverage Accesses;
 };
 
-/// Describes the kernels of \p M as the passes have left them, or would.
-std::vector<KernelReport> reportKernels(const llvm::Module &M, Options Opts);
+/// Describes the kernels of \p M as the passes have left them, or would. With
+/// \p Optimise, it is as it comes from Clang and is optimised first.
+std::vector<KernelReport> reportKernels(const llvm::Module &M, Options Opts, bool Optimise = false);
 
 void printReport(llvm::ArrayRef<KernelReport> Kernels, llvm::raw_ostream &OS);
 void printReportJSON(llvm::ArrayRef<KernelReport> Kernels,

@@ -27,6 +27,8 @@ struct Finding {
   std::string Text;
   /// The last one says how to fix it.
   std::vector<Message> Notes;
+  /// Diagnostics sets it in the findings that it collects.
+  Severity Level = Severity::Warning;
 };
 
 /// Shows a message as the compiler that runs us would, or returns false.
@@ -42,10 +44,18 @@ public:
   /// Ends the process if \p Opts names a check that does not exist.
   Diagnostics(const llvm::Module &M, const Options &Opts);
 
+  /// Puts findings in \p Out, and shows none. Relative names of files are
+  /// taken from \p Folder.
+  void collectIn(std::vector<Finding> &Out, llvm::StringRef Folder) {
+    Collected = &Out;
+    Sources = Folder;
+  }
+
   /// False where the work of looking can be saved.
   bool isEnabled(Check C) const;
-  /// Drops a warning in a system header, and all but the first finding of a
-  /// check at one place, which templates and inlining would repeat.
+  /// Drops a warning in a system header or on a line that says NOLINT, and all
+  /// but the first finding of a check at one place, which templates and
+  /// inlining would repeat.
   void report(const Finding &F);
   bool hasErrors() const { return Errors != 0; }
   /// Makes the compilation fail if there were errors. It ends here and now,
@@ -58,6 +68,8 @@ private:
   const llvm::Module &M;
   std::vector<std::optional<Severity>> Levels;
   std::set<std::pair<Check, std::string>> Seen;
+  std::vector<Finding> *Collected = nullptr;
+  std::string Sources;
   unsigned Errors = 0;
   bool UncountedErrors = false;
 };

@@ -37,6 +37,8 @@ struct Options {
   /// The ptxas to measure with, and what the user's build will pass to it.
   std::string Ptxas;
   std::vector<std::string> PtxasArguments;
+  /// The verifier takes longer, and also reports races inside a warp.
+  bool Thorough = false;
 
   bool checksBounds() const { return Bounds != BoundsMode::Off; }
   SizedExternMode sizedExternMode(const llvm::Module &M) const {

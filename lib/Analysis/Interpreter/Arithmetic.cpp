@@ -107,6 +107,7 @@ static Datum binary(const Operator &Op, const Datum &A, const Datum &B) {
   if (is_contained({Instruction::URem, Instruction::SRem, Instruction::And},
                    Opcode))
     Result.Taints &= ~Grows;
+  Result.Taints &= Result.Bits.isConstant() ? ~(Global | Marks) : ~Global;
   if ((!A.Var && !B.Var) || (Opcode == Instruction::Sub && A.Var == B.Var))
     return Result;
   Result.Var = A.Var ? A.Var : B.Var;
@@ -123,7 +124,7 @@ static Datum offsetBy(const GEPOperator &GEP, ArrayRef<Datum> Operands,
                       const DataLayout &DL) {
   Datum Result = Operands.consume_front();
   if (!Result.isAddress())
-    return Datum::unknown(*GEP.getType());
+    return Datum::unknown(*GEP.getType(), Result.Taints & Global);
   unsigned Width = DL.getIndexTypeSizeInBits(GEP.getType());
   SmallMapVector<Value *, APInt, 4> Scales;
   APInt Fixed(Width, 0);
@@ -155,7 +156,10 @@ static Datum compare(const ICmpInst &Cmp, const Datum &A, const Datum &B) {
                                   ? Cmp.getSignedPredicate()
                                   : Cmp.getPredicate());
   }
-  unsigned Taints = A.Taints | B.Taints;
+  unsigned Taints = (A.Taints | B.Taints) & ~Global;
+  // A size is seldom tested for one value, as a mode is.
+  if (Cmp.isEquality() && (Taints & (Guessed | FromThread)) == Guessed)
+    Holds.reset();
   return Holds ? Datum::integer(*Cmp.getType(), *Holds, Taints)
                : Datum::unknown(*Cmp.getType(), Taints);
 }
@@ -185,11 +189,26 @@ static Datum intrinsic(const IntrinsicInst &Call, ArrayRef<Datum> Operands) {
                 Operands[0], Operands[1]);
 }
 
+/// For an operation that is not worked out, such as one on floats.
+static unsigned marksOf(const Operator &Op, ArrayRef<Datum> Operands) {
+  unsigned Taints = 0;
+  const auto *Call = dyn_cast<IntrinsicInst>(&Op);
+  if (isa<SelectInst>(Op)) {
+    if (std::optional<uint64_t> Which = Operands[0].number())
+      Taints = Operands[*Which ? 1 : 2].Taints;
+  } else if (Op.getType()->isFloatingPointTy() || isa<CastInst>(Op)) {
+    if (Call ? !Call->isConvergent() : !isa<CallBase>(Op))
+      for (const Datum &Operand : Operands)
+        Taints |= Operand.Taints;
+  }
+  return Taints & Marks;
+}
+
 Datum smemguard::compute(const Operator &Op, ArrayRef<Datum> Operands,
                          const DataLayout &DL) {
   const Type &Ty = *Op.getType();
   if (!Ty.isIntOrPtrTy())
-    return Datum::unknown(Ty);
+    return Datum::unknown(Ty, marksOf(Op, Operands));
   if (Instruction::isBinaryOp(Op.getOpcode()))
     return binary(Op, Operands[0], Operands[1]);
   if (const auto *Call = dyn_cast<IntrinsicInst>(&Op))
@@ -204,7 +223,7 @@ Datum smemguard::compute(const Operator &Op, ArrayRef<Datum> Operands,
   case Instruction::SExt:
     return resize(Operands[0], Ty, /*Signed=*/true);
   case Instruction::AddrSpaceCast:
-    return Operands[0].isAddress() ? Operands[0] : Datum::unknown(Ty);
+    return Operands[0].isAddress() ? Operands[0] : Datum::unknown(Ty, Operands[0].Taints & Global);
   case Instruction::Trunc:
   case Instruction::ZExt:
   case Instruction::PtrToInt:
@@ -212,6 +231,6 @@ Datum smemguard::compute(const Operator &Op, ArrayRef<Datum> Operands,
   case Instruction::Freeze:
     return resize(Operands[0], Ty);
   default:
-    return Datum::unknown(Ty);
+    return Datum::unknown(Ty, marksOf(Op, Operands));
   }
 }

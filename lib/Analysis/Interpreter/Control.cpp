@@ -1,6 +1,7 @@
 //===- Control.cpp - Where an interpreted thread goes next ----------------===//
 
 #include "Run.h"
+#include "smemguard/Support/Target.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -21,6 +22,27 @@ Outcome Interpreter::run(Function &F, const Thread &T, Observer &Watcher,
 
 Outcome Interpreter::Run::start(Function &F) {
   Frame Entry;
+  if (isTogether() && isKernel(F))
+    for (Argument &Parameter : F.args())
+      if (Parameter.getType()->isPointerTy())
+        Entry.Values[&Parameter] = Datum::unknown(*Parameter.getType(), Global);
+  for (const Given &G : T.More) {
+    if (G.Number >= F.arg_size())
+      continue;
+    Argument *Parameter = F.getArg(G.Number);
+    IntegerType *Ty = IntegerType::get(F.getContext(), G.Bits);
+    Datum Value = Datum::integer(*Ty, G.Value, G.IsGuess ? Guessed : 0U);
+    if (Parameter->getType()->isIntegerTy()) {
+      Entry.Values[Parameter] = resize(Value, *Parameter->getType(), true);
+    } else if (Parameter->hasByValAttr()) {
+      Datum &Copy = Entry.Values[Parameter];
+      if (!Copy.Object)
+        Copy = Memory.allocate(nullptr);
+      Datum Member = Copy;
+      Member.Bits = KnownBits::makeConstant(APInt(64, G.Offset));
+      Memory.store(Member, Value, *Ty, DL);
+    }
+  }
   if (T.Arguments.size() == F.arg_size())
     for (auto [Parameter, Value] : zip(F.args(), T.Arguments))
       if (Value && Parameter.getType()->isIntegerTy())
@@ -39,6 +61,7 @@ Datum Interpreter::Run::call(CallBase &Call, Function &Callee) {
       Memory.lose(valueOf(Argument));
     Ended |= Shared.Branches.mayExit(Call);
     Result.SkippedCode = true;
+    meet(Meeting::Skipped, Call, Shared.Branches.effectsOf(Call));
     return Inner.Returned;
   }
   size_t Objects = Memory.size();
@@ -78,6 +101,7 @@ void Interpreter::Run::runUntil(Edge E, const BasicBlock *Stop) {
     for (Instruction &I : make_range(E.To->getFirstNonPHIIt(), E.To->end())) {
       if (++Result.Steps > MaxSteps)
         Ended = Result.OutOfSteps = true;
+      Ended |= Watcher.Done;
       if (Ended)
         return;
       if (I.isTerminator())
@@ -105,6 +129,27 @@ BasicBlock *Interpreter::Run::onlySurvivor(BasicBlock &BB) {
   return nullptr;
 }
 
+bool Interpreter::Run::hasLoopedEnough(BasicBlock &BB, bool GoesFirstWay) {
+  auto [It, New] = Top->BranchesSeen.try_emplace(&BB);
+  if (!isTogether())
+    return !New && Result.Steps - LastProgress > Patience &&
+           Shared.Branches.after(BB).HasLoop;
+  Trips &Made = It->second;
+  Made.Count = GoesFirstWay ? Made.Count + 1 : 0;
+  if (Made.Count <= 1)
+    Made.Since = Result.Steps;
+  bool Long = Result.Steps - Made.Since > T.LoopSteps;
+  if (Made.Count <= T.LoopTrips && !Long)
+    return false;
+  // All threads must leave a loop of barriers in the same trip.
+  const Region &R = Shared.Branches.after(BB);
+  bool Enough =
+      R.HasLoop && (R.Effects & MeetsBlock ? Made.Count > T.LoopTrips : Long);
+  if (Enough)
+    Made.Count = 0;
+  return Enough;
+}
+
 Interpreter::Run::Edge Interpreter::Run::leave(BasicBlock &BB) {
   Instruction *Last = BB.getTerminator();
   if (auto *Return = dyn_cast<ReturnInst>(Last)) {
@@ -123,9 +168,9 @@ Interpreter::Run::Edge Interpreter::Run::leave(BasicBlock &BB) {
   Datum Test = valueOf(Switch ? Switch->getCondition()
                               : cast<BranchInst>(Last)->getCondition());
   Result.Taints |= Test.Taints;
-  bool Stale = !Top->BranchesSeen.insert(&BB).second &&
-               Result.Steps - LastProgress > Patience;
-  if (Test.number() && !(Stale && Shared.Branches.after(BB).HasLoop)) {
+  if (Switch && (Test.Taints & (Guessed | FromThread)) == Guessed)
+    Test.Bits.resetAll();
+  if (Test.number() && !hasLoopedEnough(BB, *Test.number())) {
     BasicBlock *Next = Switch ? Switch
                                     ->findCaseValue(ConstantInt::get(
                                         BB.getContext(), Test.Bits.One))
@@ -139,15 +184,20 @@ Interpreter::Run::Edge Interpreter::Run::leave(BasicBlock &BB) {
       Next && !(T.ImaginaryBlock && (Test.Taints & FromBlock)))
     return {&BB, Next};
   const Region &R = Shared.Branches.after(BB);
+  if (isTogether()) {
+    if (!Test.number())
+      visitTogether(BB, R);
+    noteSkipped(BB, R);
+  }
   skip(R, !Test.number() && visitArms(BB, R, Test));
-  Ended |= R.MayExit || (!R.Join && T.ImaginaryBlock);
+  Ended |= (R.Effects & Exits) || (!R.Join && T.ImaginaryBlock);
   return {nullptr, R.Join};
 }
 
 /// Returns whether that showed all that the region may do.
 bool Interpreter::Run::visitArms(BasicBlock &BB, const Region &R,
                                  const Datum &Test) {
-  if (T.Undecided == Arms::Skip || ArmDepth == MaxDepth ||
+  if (T.Undecided == Arms::Skip || isTogether() || ArmDepth == MaxDepth ||
       (T.Undecided == Arms::Likely && !R.HasLoop &&
        !(Test.Taints & (FromThread | FromBlock))))
     return false;
@@ -157,7 +207,7 @@ bool Interpreter::Run::visitArms(BasicBlock &BB, const Region &R,
         (R.Join && Arm->size() == 1 && Arm->getSingleSuccessor() == R.Join))
       continue;
     if ((T.Undecided == Arms::Likely && std::exchange(Any, true)) ||
-        !ArmsSeen.insert({Arm, Calls.empty() ? nullptr : Calls.back()}).second)
+        ArmsSeen[{Arm, Calls.empty() ? nullptr : Calls.back()}]++)
       All = false;
     else
       visitArm({&BB, Arm}, R);

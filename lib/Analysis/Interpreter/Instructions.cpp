@@ -1,7 +1,6 @@
 //===- Instructions.cpp - What an interpreted instruction does ------------===//
 
 #include "Run.h"
-#include "smemguard/Analysis/Sync/Sync.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -25,7 +24,7 @@ Datum Interpreter::Run::valueOf(Value *V) {
   if (const SharedVariable *Var = Shared.Vars.lookup(V))
     return startOf(*Var);
   if (!isa<ConstantExpr>(V))
-    return Datum::unknown(*V->getType());
+    return Datum::unknown(*V->getType(), isa<GlobalVariable>(V) ? Global : 0U);
   if (auto It = Shared.Constants.find(V); It != Shared.Constants.end())
     return It->second;
   Datum Value = evaluate(*cast<ConstantExpr>(V));
@@ -72,25 +71,39 @@ Datum Interpreter::Run::execute(Instruction &I) {
         APInt(64, DL.getIndexedOffsetInType(Whole->getType(), Path)));
     return Memory.load(Field, *I.getType(), DL);
   }
+  if (isa<FenceInst>(I))
+    meet(Meeting::Ran, I, Acquires);
   if (!isa<LoadInst, StoreInst, CallBase, AtomicRMWInst, AtomicCmpXchgInst>(I))
     return evaluate(I);
 
-  if (any_of(I.operand_values(), [&](Value *V) {
-        return (isa<CallBase>(I) || V->getType()->isPointerTy()) &&
-               isWatched(valueOf(V));
-      }))
-    observe(I);
-  if (auto *Load = dyn_cast<LoadInst>(&I))
-    return Memory.load(valueOf(Load->getPointerOperand()), *I.getType(), DL);
   if (auto *Call = dyn_cast<CallBase>(&I))
     return executeCall(*Call);
-  if (auto *Store = dyn_cast<StoreInst>(&I)) {
+
+  auto *Store = dyn_cast<StoreInst>(&I);
+  Datum Pointer = valueOf(I.getOperand(Store ? 1 : 0));
+  if (isWatched(Pointer))
+    observe(I);
+  if (isTogether() && !Pointer.isAddress() && !isa<LoadInst>(I))
+    noteStore(I);
+  if (isTogether() && isa<LoadInst>(I) && I.isAtomic())
+    meet(Meeting::Ran, I, Shared.Branches.effectsOf(I));
+  unsigned Marked = std::exchange(Watcher.MarksRead, 0);
+  if (Store) {
     Value *Stored = Store->getValueOperand();
-    Memory.store(valueOf(Store->getPointerOperand()), valueOf(Stored),
-                 *Stored->getType(), DL);
+    Datum Value = valueOf(Stored);
+    // A copy of a pointer variable is not meant as other storage.
+    if (Value.Var && Value.offset() == 0 && !(Value.Taints & ~Varying) &&
+        !isa<Argument>(Stored) && (!Value.Name || isa<CallBase>(Stored)))
+      Value.Name = Store;
+    Memory.store(Pointer, Value, *Stored->getType(), DL);
     return {};
   }
-  return evaluate(I);
+  Datum Value =
+      isa<LoadInst>(I) ? Memory.load(Pointer, *I.getType(), DL) : evaluate(I);
+  Value.Taints |= Marked;
+  if (I.getType()->isPointerTy())
+    Value.Taints |= Pointer.Taints & Global;
+  return Value;
 }
 
 Datum Interpreter::Run::executeCall(CallBase &Call) {
@@ -101,6 +114,14 @@ Datum Interpreter::Run::executeCall(CallBase &Call) {
   if (Function *Callee = Call.getCalledFunction();
       Callee && !Callee->isDeclaration() && !Callee->isInterposable())
     return call(Call, *Callee);
+  unsigned Effects = Shared.Branches.effectsOf(Call);
+  if (any_of(Call.args(), [&](Value *V) { return isWatched(valueOf(V)); }))
+    observe(Call);
+  Watcher.MarksRead = 0;
+  if (isTogether() && (Effects & Stores))
+    noteStore(Call);
+  meet((Effects & Unseen) == Unseen ? Meeting::Skipped : Meeting::Ran, Call,
+       Effects);
   if (auto *Fill = dyn_cast<MemIntrinsic>(&Call)) {
     auto *Copy = dyn_cast<MemTransferInst>(Fill);
     Memory.copy(valueOf(Fill->getRawDest()),
@@ -111,8 +132,8 @@ Datum Interpreter::Run::executeCall(CallBase &Call) {
   if (Value *Converted = convertedAddress(Call))
     if (Datum Address = valueOf(Converted); Address.Var)
       return resize(Address, *Call.getType());
-  Barriers += isBarrier(Call);
-  Ended |= Shared.Branches.mayExit(Call);
+  Barriers += (Effects & Waits) != 0;
+  Ended |= Effects & Exits;
   return evaluate(Call);
 }
 
@@ -128,7 +149,15 @@ Fixed Interpreter::Run::lane() const {
 
 std::optional<Datum>
 Interpreter::Run::readRegister(const CallBase &Call) const {
+  if (Call.arg_size())
+    return std::nullopt;
   StringRef Name = Call.getCalledOperand()->getName();
+  // Libraries read the lane through inline PTX.
+  if (const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
+      Asm && Asm->getAsmString().starts_with("mov.") &&
+      Asm->getAsmString().rtrim("; \n").ends_with("%laneid") &&
+      Asm->getAsmString().count(',') == 1)
+    Name = "llvm.nvvm.read.ptx.sreg.laneid";
   if (!Name.consume_front("llvm.nvvm.read.ptx.sreg."))
     return std::nullopt;
   auto Read = [&](Fixed Value, unsigned Taints = 0) {
@@ -144,7 +173,7 @@ Interpreter::Run::readRegister(const CallBase &Call) const {
     if (Register == "ctaid")
       return Read(T.BlockIdx[D], FromBlock | Grows);
     if (Register == "nctaid")
-      return Read(T.GridDim[D]);
+      return Read(T.GridDim[D], T.GuessedGrid ? Guessed : 0U);
   }
   if (Name == "laneid")
     return Read(lane(), FromThread);
@@ -182,6 +211,10 @@ void Interpreter::Run::observe(Instruction &I) {
            !(T.ImaginaryBlock && (A.Taints & FromBlock));
   };
   for (const Access &A : It->second) {
+    if (isTogether() && A.Kind != AccessKind::Read &&
+        (!A.Unknown.empty() || !A.Guards.empty() ||
+         (A.Count && !valueOf(A.Count).number())))
+      Watcher.clobber(A.Address ? valueOf(A.Address).Var : nullptr);
     if (!A.Address || !all_of(A.Guards, Holds) || lane().value_or(0) >= A.Lanes)
       continue;
     Datum Address = valueOf(A.Address);
@@ -196,7 +229,9 @@ void Interpreter::Run::observe(Instruction &I) {
     Result.Taints |= Address.Taints;
     Touch Seen{A,        Address, Bytes,  Memory.slotOf(Address),
                Barriers, Calls,   ValueOf};
-    noteProgress(Seen);
+    if (!isTogether())
+      noteProgress(Seen);
+    ++Events;
     Watcher.touch(Seen);
   }
 }

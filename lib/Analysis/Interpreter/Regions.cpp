@@ -1,33 +1,11 @@
 //===- Regions.cpp - What a branch may do before its arms meet ------------===//
 
 #include "smemguard/Analysis/Interpreter/Regions.h"
-#include "smemguard/Analysis/Sync/Sync.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Module.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 using namespace smemguard;
-
-static bool exits(const Instruction &I) { return anySync(I, Sync::Exits); }
-
-bool Regions::mayExit(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  if (!Callee || Callee->isDeclaration())
-    return exits(I);
-  if (!Exiting) {
-    Exiting.emplace();
-    for (const Function &F : *I.getModule())
-      if (any_of(instructions(F), exits))
-        Exiting->insert(&F);
-    for (size_t Next = 0; Next != Exiting->size(); ++Next)
-      for (const User *U : (*Exiting)[Next]->users())
-        if (const auto *Caller = dyn_cast<CallBase>(U))
-          Exiting->insert(Caller->getFunction());
-  }
-  return Exiting->contains(Callee);
-}
 
 static bool mayHoldAddress(const Type &Ty) {
   return !Ty.isFloatingPointTy() &&
@@ -39,7 +17,19 @@ static Value *objectOf(Value *Pointer) {
 }
 
 void Regions::summarise(Instruction &I, Region &R) {
-  R.MayExit |= mayExit(I);
+  unsigned Effects = effectsOf(I);
+  R.Effects |= Effects;
+  if (auto *Call = dyn_cast<CallBase>(&I); Call && (Effects & Stores)) {
+    R.StoresAnywhere |= Effects & NamesShared;
+    if (auto *Fill = dyn_cast<MemIntrinsic>(Call))
+      R.Targets.insert(objectOf(Fill->getRawDest()));
+    else
+      for (Value *Argument : Call->args())
+        if (Argument->getType()->isPointerTy())
+          R.CalleeTargets.insert(objectOf(Argument));
+  } else if (Effects & Stores) {
+    R.Targets.insert(objectOf(I.getOperand(isa<StoreInst>(I))));
+  }
   if (I.isLifetimeStartOrEnd() || isa<AddrSpaceCastInst, ICmpInst>(I) ||
       (isa<GetElementPtrInst>(I) && I.getType()->isPointerTy()))
     return;

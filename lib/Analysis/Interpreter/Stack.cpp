@@ -2,7 +2,7 @@
 
 #include "smemguard/Analysis/Interpreter/State.h"
 #include "llvm/IR/DataLayout.h"
-#include "llvm/IR/Type.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 using namespace smemguard;
@@ -45,6 +45,12 @@ void Stack::lose(const Datum &Pointer) {
     for (const Cell &C : O->Cells)
       Work.push_back(find(C.Value));
   }
+}
+
+bool Stack::mayHoldAddress(const Datum &Pointer) {
+  Object *O = find(Pointer);
+  return !O || !O->Slot || O->Slot->getAllocatedType()->isStructTy() ||
+         any_of(O->Cells, [](const Cell &C) { return C.Value.isAddress(); });
 }
 
 void Stack::losePointees(const Datum &Pointer) {
@@ -139,6 +145,8 @@ Datum Stack::load(const Datum &Pointer, Type &Ty, const DataLayout &DL) {
       Result.Taints |= Pointer.Taints;
       return Result;
     }
+    if (Start == C.Offset && Bytes == C.Bytes)
+      Result.Taints |= C.Value.Taints & Marks;
     lose(C.Value);
   }
   return Result;

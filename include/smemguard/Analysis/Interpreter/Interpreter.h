@@ -27,6 +27,23 @@ enum class Arms {
   Afresh,
   /// Run one, once, if it is a loop's body or a range of threads takes it.
   Likely,
+  /// Run those that hold a barrier, which all threads must take together, and
+  /// tell the Observer of all that may order threads or write shared memory.
+  Together,
+};
+
+/// The value of an integer argument, or of a member of one that is a struct.
+struct Given {
+  unsigned Number;
+  uint64_t Offset;
+  unsigned Bits;
+  int64_t Value;
+  bool IsGuess;
+
+  bool operator<(const Given &Other) const {
+    return std::tie(Number, Offset, Value) <
+           std::tie(Other.Number, Other.Offset, Other.Value);
+  }
 };
 
 struct Thread {
@@ -35,6 +52,12 @@ struct Thread {
   Arms Undecided = Arms::Skip;
   /// The block is made up, so a test of its index is taken to be a guard.
   bool ImaginaryBlock = false;
+  /// Besides the Arguments.
+  llvm::ArrayRef<Given> More;
+  bool GuessedGrid = false;
+  /// Under Arms::Together, a loop is left after this many trips if it holds a
+  /// barrier, and otherwise after this many steps.
+  unsigned LoopTrips = 0, LoopSteps = 0;
 };
 
 /// An access to shared memory or to the thread's stack.
@@ -51,6 +74,21 @@ struct Touch {
   llvm::function_ref<Datum(llvm::Value *)> ValueOf;
 };
 
+/// A place where the thread may be ordered after others.
+struct Meeting {
+  enum Kind {
+    Ran,     ///< At was run.
+    Skipped, ///< The code after At, a branch or call, was not.
+    Assumed, ///< The thread is taken into an arm of At.
+  };
+  Kind K;
+  const llvm::Instruction &At;
+  llvm::ArrayRef<const llvm::Instruction *> Calls;
+  unsigned Effects = 0;
+  /// The lanes that meet, where that is known.
+  Fixed Lanes;
+};
+
 class Observer {
 public:
   virtual ~Observer() = default;
@@ -59,6 +97,17 @@ public:
   virtual bool watches(const llvm::AllocaInst &Slot) { return false; }
   /// \p Slot may be written without a touch().
   virtual void loseSight(const llvm::AllocaInst &Slot) {}
+
+  // These are called under Arms::Together alone.
+  virtual void meet(const Meeting &M) {}
+  /// \p Var, or any variable if it is null, may be set without a touch().
+  virtual void clobber(const SharedVariable *Var) {}
+  /// A value with these Marks is stored to global memory.
+  virtual void publish(unsigned Taints) {}
+
+  /// touch() may set these, as the Marks of what is read, and to end the run.
+  unsigned MarksRead = 0;
+  bool Done = false;
 };
 
 struct Outcome {
@@ -78,6 +127,7 @@ public:
 
   Outcome run(llvm::Function &F, const Thread &T, Observer &Watcher,
               uint64_t MaxSteps);
+  unsigned effectsOf(llvm::Instruction &I) { return Branches.effectsOf(I); }
 
 private:
   class Run;

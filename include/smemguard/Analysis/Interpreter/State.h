@@ -11,6 +11,7 @@
 namespace llvm {
 class AllocaInst;
 class DataLayout;
+class Instruction;
 class Operator;
 class Type;
 } // namespace llvm
@@ -25,6 +26,12 @@ enum Taint : unsigned {
   Grows = 4,
   /// May be otherwise the next time that its instruction runs.
   Varying = 8,
+  /// From a size that was made up.
+  Guessed = 16,
+  /// Of a pointer: it points to neither shared memory nor the stack.
+  Global = 32,
+  /// An Observer's own. They go wherever the value has a sure effect.
+  Marks = 0xffff0000,
 };
 
 /// A value. An aggregate is a pointer to a copy of its bytes.
@@ -35,6 +42,8 @@ struct Datum {
   /// A number from Stack::allocate(), or 0.
   unsigned Object = 0;
   unsigned Taints = 0;
+  /// The store that made a pointer variable of the start of Var, if one did.
+  const llvm::Instruction *Name = nullptr;
 
   static Datum unknown(const llvm::Type &Ty, unsigned Taints = 0);
   static Datum integer(const llvm::Type &Ty, uint64_t N, unsigned Taints = 0);
@@ -68,6 +77,9 @@ public:
   void store(const Datum &Pointer, const Datum &Value, llvm::Type &Ty,
              const llvm::DataLayout &DL);
   void copy(const Datum &To, const Datum &From, std::optional<uint64_t> Bytes);
+
+  /// Whether \p Pointer's object may lead to shared memory.
+  bool mayHoldAddress(const Datum &Pointer);
 
   /// Makes all that \p Pointer's object holds unknown.
   void forget(const Datum &Pointer);

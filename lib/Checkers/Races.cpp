@@ -1,0 +1,216 @@
+//===- Races.cpp - Races and divergent barriers in a block's trace --------===//
+
+#include "BlockTrace.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace smemguard;
+using namespace smemguard::trace;
+
+/// The accesses that one write is held against, and how far before it they may
+/// start.
+static constexpr unsigned MaxRivals = 96;
+static constexpr int64_t MaxWidth = 16;
+
+static uint64_t keyOf(const BlockTrace &Block, const Event &E) {
+  return Block.Threads.at(E.Thread).Intervals[E.Interval].Key;
+}
+
+static bool differ(const Event &A, const Event &B) {
+  return A.Value && B.Value && A.Value != B.Value && A.Offset == B.Offset &&
+         A.Bytes == B.Bytes;
+}
+
+/// Whether any thread reads what \p Write leaves, in its interval or the next.
+static bool isRead(const BlockTrace &Block, const Event &Write) {
+  return any_of(make_second_range(Block.Threads), [&](const ThreadTrace &T) {
+    return any_of(T.Events, [&](const Event &E) {
+      return E.Var == Write.Var && !E.writes() && E.Offset == Write.Offset &&
+             E.Interval == Write.Interval + 1;
+    });
+  });
+}
+
+/// Whether the order of two accesses to the same bytes is open, and matters.
+static bool conflict(const Event &Write, const Event &Other) {
+  if (Write.Thread == Other.Thread || (Write.What->Atomic && Other.What->Atomic))
+    return false;
+  if (Write.Thread / 32 == Other.Thread / 32 &&
+      (Write.WarpPhase != Other.WarpPhase || Write.What->Collective ||
+       Other.What->Collective))
+    return false;
+  if (Write.What->Kind == AccessKind::Write &&
+      Other.What->Kind == AccessKind::Write)
+    return differ(Write, Other);
+  // Threads that all store one value may read it back.
+  if (!Other.writes() && Write.What->Kind == AccessKind::Write &&
+      (Other.OwnWrite == Write.Site || (Other.Value && Write.Value)))
+    return differ(Write, Other);
+  return true;
+}
+
+Races trace::findRaces(const BlockTrace &Block) {
+  struct Entry {
+    std::tuple<uint64_t, unsigned, int64_t> Place;
+    const Event *E;
+  };
+  std::vector<Entry> All;
+  for (const ThreadTrace &T : make_second_range(Block.Threads))
+    for (const Event &E : T.Events)
+      if (!E.MayBeOrdered && E.What->Pieces == 1 && !E.What->Synchronising &&
+          E.What->Unknown.empty())
+        All.push_back({{T.Intervals[E.Interval].Key, E.Var->Id, E.Offset}, &E});
+  sort(All, [](const Entry &A, const Entry &B) {
+    return std::tie(A.Place, A.E->Thread, A.E->Order) <
+           std::tie(B.Place, B.E->Thread, B.E->Order);
+  });
+
+  Races Found;
+  std::set<std::pair<unsigned, unsigned>> Unread;
+  auto Compare = [&](const Event &Write, const Event &Other) {
+    if (Other.Offset + int64_t(Other.Bytes) <= Write.Offset ||
+        !conflict(Write, Other))
+      return;
+    // Ties go to the read, which an update starts with.
+    bool WriteFirst = Write.Order < Other.Order;
+    if (Write.Site != Other.Site)
+      for (const Event *Either : {&Write, &Other}) {
+        ArrayRef<Event> Own = Block.Threads.at(Either->Thread).Events;
+        unsigned Rival = Write.Site + Other.Site - Either->Site;
+        for (const Event &E : Own)
+          if (E.Site == Rival && E.Interval == Either->Interval) {
+            WriteFirst = (E.Order < Either->Order) == (Either == &Other);
+            break;
+          }
+      }
+    Race New{WriteFirst ? Write : Other, WriteFirst ? Other : Write};
+    std::pair<unsigned, unsigned> Pair = std::minmax(Write.Site, Other.Site);
+    if (Write.What->Kind == AccessKind::Write && Other.What->Kind == AccessKind::Write &&
+        (Unread.count(Pair) || !isRead(Block, Write)))
+      Unread.insert(Pair);
+    else
+      Found.insert_or_assign(Pair, New);
+  };
+  for (auto It = All.begin(); It != All.end(); ++It) {
+    const Event &Write = *It->E;
+    if (!Write.writes())
+      continue;
+    auto [Key, Var, Offset] = It->Place;
+    auto Bound = [&, Key = Key, Var = Var](int64_t At) {
+      return partition_point(All, [&](const Entry &E) {
+        return E.Place < std::tuple(Key, Var, At);
+      });
+    };
+    auto End = Bound(Offset + Write.Bytes), Begin = Bound(Offset - MaxWidth + 1);
+    // Where all threads read one place, some from every warp will do.
+    size_t Count = End - Begin, Stride = Count / MaxRivals | 1;
+    for (size_t N = 0; N < Count; N += Stride) {
+      const Event &Other = *Begin[N].E;
+      auto Known = Found.find(std::minmax(Write.Site, Other.Site));
+      if (Known == Found.end() ||
+          (Known->second.inOneWarp() && Write.Thread / 32 != Other.Thread / 32))
+        Compare(Write, Other);
+    }
+  }
+  return Found;
+}
+
+bool trace::runTogether(const BlockTrace &Block,
+                            std::pair<unsigned, unsigned> Pair) {
+  std::set<uint64_t> Keys;
+  for (bool Second : {false, true})
+    for (const ThreadTrace &T : make_second_range(Block.Threads))
+      for (const Event &E : T.Events)
+        if (!Second && E.Site == Pair.first)
+          Keys.insert(keyOf(Block, E));
+        else if (Second && E.Site == Pair.second && Keys.count(keyOf(Block, E)))
+          return true;
+  return false;
+}
+
+static StringRef verbOf(const Event &E) {
+  return E.What->Kind == AccessKind::Read    ? "reads"
+         : E.What->Kind == AccessKind::Write ? "writes"
+                                             : "updates";
+}
+
+static std::string fixOf(const Race &Found, const SourceLoc &First,
+                         const SourceLoc &Second) {
+  StringRef Barrier = Found.inOneWarp() ? "__syncwarp()" : "__syncthreads()";
+  if (Found.First.writes() && Found.First.Site == Found.Second.Site)
+    return "let one thread write it, or give each an element of its own";
+  if (Found.First.OwnWrite == 0 && !Found.First.writes() &&
+      Found.Second.What->Kind == AccessKind::Write &&
+      Found.First.Var->Decl.Dims.empty() && First.Line + 1 >= Second.Line &&
+      First.Line <= Second.Line)
+    return "use an atomic operation, or let one thread write it after a " +
+           Barrier.str();
+  if (First.File != Second.File)
+    return formatv("add {0} between {1} and {2}", Barrier, First.str(), Second.str());
+  if (First.Line == Second.Line)
+    return formatv("read into a local variable, add {0}, and then write; in a "
+                   "loop, add another at the end of the body",
+                   Barrier);
+  return formatv("add {0} after line {1} and before line {2}{3}, where all "
+                 "threads get to it",
+                 Barrier, First.Line, Second.Line,
+                 First.Line > Second.Line ? " is run next" : "");
+}
+
+Finding trace::describeRace(const BlockTrace &Block, const Race &Found) {
+  const Event &A = Found.First, &B = Found.Second;
+  SourceLoc First = Block.Places[A.Site].location(),
+            Second = Block.Places[B.Site].location();
+  int64_t Offset = std::max(A.Offset, B.Offset);
+  uint64_t Bytes = std::min(A.Offset + A.Bytes, B.Offset + B.Bytes) - Offset;
+  return {Check::Race,
+          Second,
+          formatv("race on {0}: {1} {2} {3}, which {4} of {5} warp {6}, with "
+                  "no barrier between them",
+                  quoted(*B.Var), Block.nameOf(B.Thread), verbOf(B),
+                  rangeText(*B.Var, Offset, Bytes), Block.nameOf(A.Thread),
+                  Found.inOneWarp() ? "the same" : "another", verbOf(A)),
+          {{First, formatv("{0} {1} it here", Block.nameOf(A.Thread), verbOf(A))},
+           {Second, fixOf(Found, First, Second)}}};
+}
+
+std::optional<Divergence> trace::findDivergence(const BlockTrace &Block) {
+  // A thread that has ended keeps no other waiting.
+  std::vector<std::pair<unsigned, unsigned>> First;
+  for (const auto &[Number, T] : Block.Threads)
+    for (auto [N, Next] : enumerate(drop_begin(T.Intervals))) {
+      if (!Next.Certain)
+        break;
+      if (N == First.size())
+        First.emplace_back(Number, Next.Site);
+      if (First[N].second != Next.Site)
+        return Divergence{{First[N].first, Number}, {First[N].second, Next.Site}};
+    }
+  return std::nullopt;
+}
+
+Finding trace::describeDivergence(const BlockTrace &Block,
+                                      Divergence Found) {
+  const Site &A = Block.Places[Found.Sites[0]], &B = Block.Places[Found.Sites[1]];
+  // Where one helper holds both, the calls of it are what differ.
+  size_t Common = std::mismatch(A.Calls.begin(), A.Calls.end(), B.Calls.begin(),
+                                B.Calls.end()).first - A.Calls.begin();
+  auto Where = [&](const Site &S) {
+    return userLocation(Common < S.Calls.size() ? *S.Calls[Common] : *S.I,
+                        ArrayRef(S.Calls).take_front(Common));
+  };
+  SourceLoc One = Where(A), Other = Where(B);
+  if (Other.Line < One.Line) {
+    std::swap(One, Other);
+    std::swap(Found.Threads[0], Found.Threads[1]);
+  }
+  std::string Second = Block.nameOf(Found.Threads[1]);
+  return {Check::Barrier,
+          One,
+          formatv("{0} waits at this __syncthreads() while {1} waits at another",
+                  Block.nameOf(Found.Threads[0]), Second),
+          {{Other, Second + " waits here"},
+           {One, "move the barrier out of the condition or loop that the two "
+                 "threads take differently"}}};
+}
