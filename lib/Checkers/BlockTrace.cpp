@@ -16,6 +16,12 @@ unsigned Sites::idOf(const Instruction &I, ArrayRef<const Instruction *> Calls) 
   return Id;
 }
 
+bool Event::sets() const {
+  const auto *Update = dyn_cast<AtomicRMWInst>(What->I);
+  return writes() && !Taints &&
+         (!Update || Update->getOperation() == AtomicRMWInst::Xchg);
+}
+
 namespace {
 
 class Recorder : public Observer {
@@ -41,6 +47,7 @@ private:
   bool MayBeOrdered = false, Certain = true;
   /// The thread's writes in this interval.
   DenseMap<std::pair<const SharedVariable *, int64_t>, unsigned> Writes;
+  DenseSet<std::pair<unsigned, unsigned>> Scattered;
 };
 
 } // namespace
@@ -48,11 +55,22 @@ private:
 void Recorder::touch(const Touch &T) {
   const SharedVariable *Var = T.Address.Var;
   std::optional<int64_t> Offset = T.Address.offset();
+  Event E{&T.What,
+          Var,
+          Offset.value_or(0),
+          T.Bytes,
+          Block.Places.idOf(*T.What.I, T.Calls),
+          Number,
+          unsigned(Trace.Intervals.size() - 1),
+          unsigned(Trace.Events.size()),
+          WarpPhase,
+          MayBeOrdered};
   if (!Offset) {
-    if (T.What.Kind == AccessKind::Write || !isa<AtomicRMWInst>(T.What.I) ||
-        cast<AtomicRMWInst>(T.What.I)->getOperation() == AtomicRMWInst::Xchg)
-      if (T.What.Kind != AccessKind::Read)
-        clobber(Var);
+    if (E.sets())
+      clobber(Var);
+    if ((T.Address.Taints & (FromData | FromThread)) == FromData &&
+        !MayBeOrdered && Scattered.insert({E.Site, E.Interval}).second)
+      Trace.Scattered.push_back(E);
     return;
   }
   uint64_t Size = Var->K == SharedVariable::Dynamic
@@ -63,16 +81,6 @@ void Recorder::touch(const Touch &T) {
     Done = Block.Void = true;
     return;
   }
-  Event E{&T.What,
-          Var,
-          *Offset,
-          T.Bytes,
-          Block.Places.idOf(*T.What.I, T.Calls),
-          Number,
-          unsigned(Trace.Intervals.size() - 1),
-          unsigned(Trace.Events.size()),
-          WarpPhase,
-          MayBeOrdered};
   if (auto *Store = dyn_cast<StoreInst>(T.What.I)) {
     Datum Stored = T.ValueOf(Store->getValueOperand());
     E.Value = Stored.number();

@@ -55,6 +55,8 @@ struct Event {
   unsigned Taints = 0;
 
   bool writes() const { return What->Kind != AccessKind::Read; }
+  /// To add to a value is not to set it, and nor is to store a marked one.
+  bool sets() const;
 };
 
 struct ThreadTrace {
@@ -68,6 +70,9 @@ struct ThreadTrace {
     bool Certain = false;
   };
   std::vector<Event> Events;
+  /// Accesses whose index comes from data and not from threadIdx: the first of
+  /// each site in each interval. Their offsets mean nothing.
+  std::vector<Event> Scattered;
   std::vector<Interval> Intervals{1};
   /// The first interval in which a variable may be set unseen; null for any.
   llvm::SmallDenseMap<const SharedVariable *, unsigned> Clobbered;
@@ -112,13 +117,19 @@ private:
 /// Two accesses with nothing to order them. First comes earlier in its thread.
 struct Race {
   Event First, Second;
+  /// Whether one is Scattered, and the other's site covers the variable.
+  bool ByData = false;
   bool inOneWarp() const { return First.Thread / 32 == Second.Thread / 32; }
 };
 /// By the two sites, the lesser first.
 using Races = std::map<std::pair<unsigned, unsigned>, Race>;
 Races findRaces(const BlockTrace &Block);
+/// Whether a Scattered access might race, which only the whole block can show.
+bool mayRaceByData(const BlockTrace &Block);
 /// Whether some interval has accesses from both of \p Pair.
 bool runTogether(const BlockTrace &Block, std::pair<unsigned, unsigned> Pair);
+/// Whether each warp writes a place of its own there, as in a reduction.
+bool isMeantForManyWarps(const BlockTrace &Block, const Race &Found);
 Finding describeRace(const BlockTrace &Block, const Race &Found);
 
 /// Two threads that wait at different barriers.

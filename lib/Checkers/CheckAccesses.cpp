@@ -214,8 +214,8 @@ void AccessChecker::report(const Judge &J, const LaunchFact *Launch) {
     bool Overruns = Bad.K == BadAccess::PastEnd;
     bool InLaterBlock = Bad.By.BlockIdx[0] && Bad.By.BlockIdx != Dim3{0, 0, 0};
     bool ByBlock = Overruns && InLaterBlock && (Bad.Address.Taints & Grows);
-    if (ByBlock)
-      V.IndexedByBlock.insert(&R.F);
+    if (ByBlock || !Overruns)
+      V.Faulty.insert(&R.F);
     if (Overruns && !ByBlock && Bad.Address.Var->K == SharedVariable::Dynamic) {
       if (!std::exchange(BlamedLaunch, true))
         V.Diags.report(

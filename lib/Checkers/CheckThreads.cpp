@@ -7,7 +7,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "BlockTrace.h"
+#include "smemguard/Support/Debug.h"
 #include "llvm/IR/Module.h"
+
+#define DEBUG_TYPE "verify"
 
 using namespace llvm;
 using namespace smemguard;
@@ -34,6 +37,7 @@ private:
   bool isConfirmed(const BlockTrace &Block,
                    function_ref<bool(BlockTrace &)> Holds);
   void checkBlock(BlockTrace &Block);
+  const Races &racesOf(const BlockTrace &Other);
   void checkRaces(BlockTrace &Block);
   void checkReads(BlockTrace &Block);
   void report(Finding F, const BlockTrace &Block);
@@ -44,6 +48,8 @@ private:
   Sites Places;
   std::vector<Sample> Samples;
   std::map<size_t, BlockTrace> Others;
+  /// Those of the Others, by how many of their threads had run.
+  std::map<std::pair<const BlockTrace *, size_t>, Races> OthersRaces;
   std::set<decltype(Sample().key())> Done;
   /// Where the intervals start that have a finding.
   std::set<unsigned> Reported;
@@ -58,7 +64,7 @@ std::vector<Sample> ThreadChecker::samplesOf(const LaunchFact *Launch) const {
                                    {4, 1, 1}},
                          Tiles[] = {{16, 16, 1}, {8, 8, 1},  {32, 4, 1},
                                     {32, 32, 1}, {64, 1, 1}, {4, 4, 4},
-                                    {32, 1, 1},  {4, 2, 1}};
+                                    {8, 32, 1}, {32, 1, 1},  {4, 2, 1}};
   Sampler Sizes(R, Launch, /*Invent=*/true);
   std::vector<Sample> Found;
   std::set<decltype(Sample().key())> Seen;
@@ -110,8 +116,11 @@ bool ThreadChecker::isConfirmed(const BlockTrace &Block,
       V.SuspectSteps += Steps;
       Stands = Other.Void || Holds(Other);
     }
-    if (!Stands || !V.SuspectSteps)
+    if (!Stands || !V.SuspectSteps) {
+      LLVM_DEBUG(dbgs() << "  cleared by sample " << N << ", with blocks of "
+                        << triple(S.Launch.Block) << '\n');
       return false;
+    }
   }
   return true;
 }
@@ -131,7 +140,18 @@ void ThreadChecker::report(Finding F, const BlockTrace &Block) {
   V.Diags.report(F);
 }
 
+const Races &ThreadChecker::racesOf(const BlockTrace &Other) {
+  auto [It, New] = OthersRaces.try_emplace({&Other, Other.Threads.size()});
+  if (New)
+    It->second = findRaces(Other);
+  return It->second;
+}
+
 void ThreadChecker::checkRaces(BlockTrace &Block) {
+  if (!Block.isWhole() && mayRaceByData(Block))
+    Block.extend(SIZE_MAX, V.SuspectSteps);
+  if (Block.Void)
+    return;
   Races All = findRaces(Block);
   for (bool InOneWarp : {false, true})
     for (const auto &Entry : All) {
@@ -149,13 +169,29 @@ void ThreadChecker::checkRaces(BlockTrace &Block) {
       if (F.Loc.str() == F.Notes.front().Loc.str() &&
           !isUserFile(V.M, locate(*Second.I).File))
         continue;
-      if (!isConfirmed(Block, [&](BlockTrace &Other) {
-            return findRaces(Other).count(Entry.first) ||
-                   !runTogether(Other, Entry.first);
-          }))
+      // The kernel may be meant for a shape that keeps the two in one warp.
+      const BlockTrace *Witness = &Block;
+      auto Holds = [&](BlockTrace &Other) {
+        if (Other.Sizes.threads() <= 32 && isMeantForManyWarps(Block, Found))
+          return true;
+        if (Found.ByData)
+          Other.extend(SIZE_MAX, V.SuspectSteps);
+        const Races &There = racesOf(Other);
+        auto It = There.find(Entry.first);
+        if (It == There.end())
+          return !runTogether(Other, Entry.first);
+        if (InOneWarp || !It->second.inOneWarp() || !Block.Sizes.GuessedBlock ||
+            Other.Sizes.threads() < Block.Sizes.threads() ||
+            Other.Sizes.Launch.Block[1] == 1U)
+          return true;
+        Witness = &Other;
+        F = describeRace(Other, It->second);
+        return V.Opts.Thorough;
+      };
+      if (!isConfirmed(Block, Holds))
         continue;
       Reported.insert(Start);
-      report(std::move(F), Block);
+      report(std::move(F), *Witness);
     }
 }
 
@@ -182,13 +218,22 @@ void ThreadChecker::checkReads(BlockTrace &Block) {
 void ThreadChecker::checkBlock(BlockTrace &Block) {
   // The whole block is run where that is cheap.
   uint64_t Each = Block.Steps / Block.Threads.size();
-  if (V.Opts.Thorough ||
-      (!Block.restsOnGuess() && Each * Block.Sizes.threads() <= Budget / 2)) {
+  bool Idle = all_of(make_second_range(Block.Threads), [](const ThreadTrace &T) {
+    return T.Events.empty() && T.Intervals.size() == 1;
+  });
+  if (!Idle && (V.Opts.Thorough ||
+      (!Block.restsOnGuess() && Each * Block.Sizes.threads() <= Budget / 2))) {
     uint64_t Steps = Budget / 2;
     Budget -= Steps;
     Block.extend(SIZE_MAX, Steps);
     Budget += Steps;
   }
+  LLVM_DEBUG(dbgs() << R.F.getName() << ": " << Block.Threads.size()
+                    << " threads of " << triple(Block.Sizes.Launch.Block)
+                    << " take " << Block.Steps << " steps; the first makes "
+                    << Block.Threads[0].Events.size() << " accesses in "
+                    << Block.Threads[0].Intervals.size() << " intervals"
+                    << (Block.Void ? "; void\n" : "\n"));
   // A kernel that never asks which thread it is may be meant for one.
   if (Block.Void || (Block.Sizes.GuessedBlock && !(Block.Taints & FromThread)))
     return;
@@ -209,10 +254,14 @@ void ThreadChecker::checkBlock(BlockTrace &Block) {
 void ThreadChecker::check(const LaunchFact *Launch) {
   Samples = samplesOf(Launch);
   Others.clear();
+  OthersRaces.clear();
   if (Samples.empty() || !Done.insert(Samples.front().key()).second)
     return;
-  unsigned Wanted = V.Opts.Thorough ? 2 : 1;
+  unsigned Wanted = V.Opts.Thorough ? 4 : 1;
+  std::map<Dim3, unsigned> Shapes;
   for (const Sample &S : Samples) {
+    if (Shapes[S.Launch.Block] == 2)
+      continue;
     BlockTrace First(V, R, Places, S, {0, 0, 0});
     First.extend(First.Telling, Budget);
     if (First.Threads.empty())
@@ -220,6 +269,11 @@ void ThreadChecker::check(const LaunchFact *Launch) {
     if (First.Void && First.restsOnGuess())
       continue;
     checkBlock(First);
+    // These sizes may only have sent the kernel down a short cut.
+    if (First.restsOnGuess() && !R.Reached.Variables.empty() &&
+        all_of(First.Threads, [](auto &T) { return T.second.Events.empty(); }))
+      continue;
+    ++Shapes[S.Launch.Block];
     auto [X, Y, Z] = shapeOf(S.Launch.Grid);
     if ((First.Taints & FromBlock) && !First.restsOnGuess() && !S.GuessedGrid &&
         X * Y * Z > 1 && Budget) {
@@ -240,7 +294,7 @@ void smemguard::checkThreads(Verifier &V) {
   SmallVector<const Root *> Kernels;
   for (const Root &R : V.Roots)
     if (isKernel(R.F) && (!R.Reached.Variables.empty() || V.hasBarrier(R)) &&
-        !V.IndexedByBlock.contains(&R.F) &&
+        !V.Faulty.contains(&R.F) &&
         V.isWorthAnother(Check::Race, locate(R.F)))
       Kernels.push_back(&R);
   uint64_t Least = V.Opts.Thorough ? 100000 : 16000,

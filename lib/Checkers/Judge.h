@@ -20,8 +20,9 @@ public:
   /// The thread that is being run.
   Thread By;
   llvm::MapVector<const void *, BadAccess> Found;
-  /// How far the threads were seen to go into dynamic memory.
-  uint64_t DynamicBytes = 0;
+  /// How far the threads were seen to go into each variable. Null stands for
+  /// dynamic memory.
+  llvm::SmallDenseMap<const SharedVariable *, uint64_t> Farthest;
   /// Whether a thread ran out of steps.
   bool Unfinished = false;
 

@@ -62,7 +62,6 @@ std::optional<Trial> Search::measure(Choice ValueOf) {
   exploreBlock(V, R, J, T.Sizes.thread(0), Budget,
                /*Between=*/Overrun || V.Opts.Thorough);
   From += Budget;
-  T.Needed = J.DynamicBytes;
   T.Unfinished = J.Unfinished;
   for (const BadAccess &Bad : make_second_range(J.Found)) {
     const SharedVariable *Var = Bad.Address.Var;
@@ -73,6 +72,9 @@ std::optional<Trial> Search::measure(Choice ValueOf) {
         (!Overrun || Var == Overrun || (Dynamic && Overrun->K == Var->K)))
       T.Bad = Bad;
   }
+  const SharedVariable *Var = T.Bad ? T.Bad->Address.Var : Overrun;
+  T.Needed = J.Farthest.lookup(
+      Var && Var->K != SharedVariable::Dynamic ? Var : nullptr);
   return T;
 }
 
@@ -169,9 +171,8 @@ std::optional<Finding> Search::run() {
     pinProblemSizes(Usual);
     if (clears(Choose) || anySizesFit(Usual))
       return std::nullopt;
-    // A number of bytes has no visible relation to a need that varies.
-    if (Launch.Bytes.value_or(0) &&
-        Overrun->K == SharedVariable::Dynamic &&
+    // A fixed number of bytes has no visible relation to a need that varies.
+    if ((Overrun->K != SharedVariable::Dynamic || Launch.Bytes.value_or(0)) &&
         any_of(Short, [&](auto &T) { return T.Needed != Short.back().Needed; }))
       return std::nullopt;
     if (Overrun->K == SharedVariable::Dynamic)

@@ -364,8 +364,20 @@ static void prove(Function &F, ArrayRef<GlobalVariable *> Externs,
     Constant = std::min(Constant, Needed->P.constantTerm());
   }
   std::vector<Polynomial> Conditions;
-  for (const auto &[Part, Constant] : Least)
-    Conditions.push_back(Part + Constant);
+  for (const auto &[Part, Constant] : Least) {
+    // Beside 8 * n, there is no need of 16 * (n / 2).
+    Polynomial Unrounded = Part + Constant;
+    for (const Polynomial::Term &T : Part.terms())
+      if (const Atom &A = Atoms[T.Atoms[0]];
+          A.K == Atom::Quotient && !T.Atoms[1] && T.Coefficient < 0)
+        if (int64_t By = A.B.asConstant().value_or(0);
+            By && T.Coefficient % By == 0)
+          Unrounded = Unrounded - T + A.A * (T.Coefficient / By);
+    auto Other = Least.find(Unrounded.variablePart());
+    if (Other == Least.end() || Other->first == Part ||
+        Other->second > Unrounded.constantTerm())
+      Conditions.push_back(Part + Constant);
+  }
   if (Conditions.size() <= MaxConditions * MaxConditions)
     Conditions = P.assumeAll(Conditions);
   Need.Complete &= Conditions.size() <= MaxConditions;

@@ -1,6 +1,7 @@
 //===- Races.cpp - Races and divergent barriers in a block's trace --------===//
 
 #include "BlockTrace.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -8,9 +9,9 @@ using namespace llvm;
 using namespace smemguard;
 using namespace smemguard::trace;
 
-/// The accesses that one write is held against, and how far before it they may
-/// start.
-static constexpr unsigned MaxRivals = 96;
+/// The most sites and offsets that one write is held against, and how far before
+/// it they may start.
+static constexpr unsigned MaxRivals = 64;
 static constexpr int64_t MaxWidth = 16;
 
 static uint64_t keyOf(const BlockTrace &Block, const Event &E) {
@@ -50,10 +51,80 @@ static bool conflict(const Event &Write, const Event &Other) {
   return true;
 }
 
+/// Whether \p Known and \p Any, whose index data choose, race if they overlap.
+static bool mayMeet(const BlockTrace &Block, const Event &Known,
+                    const Event &Any) {
+  return Known.Var == Any.Var && Known.Thread / 32 != Any.Thread / 32 &&
+         !Known.MayBeOrdered && Known.What->Pieces == 1 &&
+         keyOf(Block, Known) == keyOf(Block, Any) &&
+         (Known.What->Kind != Any.What->Kind) &&
+         !(Known.What->Atomic && Any.What->Atomic);
+}
+
+/// For each site of Scattered accesses, those of two threads in different warps.
+static SmallVector<const Event *> scatteredIn(const BlockTrace &Block) {
+  std::map<std::pair<unsigned, uint64_t>, SmallVector<const Event *, 2>> BySite;
+  for (const ThreadTrace &T : make_second_range(Block.Threads))
+    for (const Event &E : T.Scattered)
+      if (auto &Some = BySite[{E.Site, keyOf(Block, E)}];
+          Some.empty() ||
+          (Some.size() == 1 && Some[0]->Thread / 32 != E.Thread / 32))
+        Some.push_back(&E);
+  SmallVector<const Event *> Found;
+  for (const auto &Some : make_second_range(BySite))
+    if (Some.size() == 2 && Found.size() < MaxRivals)
+      append_range(Found, Some);
+  return Found;
+}
+
+bool trace::mayRaceByData(const BlockTrace &Block) {
+  return any_of(scatteredIn(Block), [&](const Event *Any) {
+    return any_of(Block.Threads.begin()->second.Events,
+                  [&](const Event &E) { return mayMeet(Block, E, *Any); });
+  });
+}
+
+/// Wherever data send an access, it meets a site that covers the variable.
+static void addRacesByData(const BlockTrace &Block, Races &Found) {
+  if (!Block.isWhole() || !mayRaceByData(Block))
+    return;
+  for (const Event *Any : scatteredIn(Block)) {
+    uint64_t Size = Any->Var->K == SharedVariable::Dynamic
+                        ? Block.Sizes.Launch.Bytes.value_or(0)
+                        : Any->Var->Size;
+    if (!Size || Size > LargestBlockBytes)
+      continue;
+    std::map<unsigned, std::pair<BitVector, const Event *>> Covered;
+    for (const ThreadTrace &T : make_second_range(Block.Threads))
+      for (const Event &E : T.Events)
+        if (E.Var == Any->Var && keyOf(Block, E) == keyOf(Block, *Any)) {
+          auto &[Bytes, Rival] = Covered[E.Site];
+          Bytes.resize(Size);
+          Bytes.set(E.Offset, E.Offset + E.Bytes);
+          if (!Rival && mayMeet(Block, E, *Any))
+            Rival = &E;
+        }
+    for (const auto &[Bytes, Rival] : make_second_range(Covered)) {
+      if (!Rival || !Bytes.all())
+        continue;
+      ArrayRef<Event> Own = Block.Threads.at(Rival->Thread).Scattered;
+      const Event *Same = find_if(Own, [&, Rival = Rival](const Event &E) {
+        return E.Site == Any->Site && E.Interval == Rival->Interval;
+      });
+      bool KnownFirst = Rival->Order < (Same == Own.end() ? Any : Same)->Order;
+      Found.try_emplace(std::minmax(Rival->Site, Any->Site),
+                        Race{KnownFirst ? *Rival : *Any,
+                             KnownFirst ? *Any : *Rival, /*ByData=*/true});
+    }
+  }
+}
+
 Races trace::findRaces(const BlockTrace &Block) {
   struct Entry {
     std::tuple<uint64_t, unsigned, int64_t> Place;
     const Event *E;
+    /// How many entries from here on have this place and site.
+    size_t Alike = 1;
   };
   std::vector<Entry> All;
   for (const ThreadTrace &T : make_second_range(Block.Threads))
@@ -62,9 +133,12 @@ Races trace::findRaces(const BlockTrace &Block) {
           E.What->Unknown.empty())
         All.push_back({{T.Intervals[E.Interval].Key, E.Var->Id, E.Offset}, &E});
   sort(All, [](const Entry &A, const Entry &B) {
-    return std::tie(A.Place, A.E->Thread, A.E->Order) <
-           std::tie(B.Place, B.E->Thread, B.E->Order);
+    return std::tie(A.Place, A.E->Site, A.E->Thread, A.E->Order) <
+           std::tie(B.Place, B.E->Site, B.E->Thread, B.E->Order);
   });
+  for (size_t N = All.size(); N-- > 1;)
+    if (All[N - 1].Place == All[N].Place && All[N - 1].E->Site == All[N].E->Site)
+      All[N - 1].Alike += All[N].Alike;
 
   Races Found;
   std::set<std::pair<unsigned, unsigned>> Unread;
@@ -103,16 +177,15 @@ Races trace::findRaces(const BlockTrace &Block) {
       });
     };
     auto End = Bound(Offset + Write.Bytes), Begin = Bound(Offset - MaxWidth + 1);
-    // Where all threads read one place, some from every warp will do.
-    size_t Count = End - Begin, Stride = Count / MaxRivals | 1;
-    for (size_t N = 0; N < Count; N += Stride) {
-      const Event &Other = *Begin[N].E;
-      auto Known = Found.find(std::minmax(Write.Site, Other.Site));
-      if (Known == Found.end() ||
-          (Known->second.inOneWarp() && Write.Thread / 32 != Other.Thread / 32))
-        Compare(Write, Other);
-    }
+    // Where many threads use one place, the first and the last will do.
+    for (unsigned N = 0; N != MaxRivals && Begin < End; ++N, Begin += Begin->Alike)
+      for (const Event *Other : {Begin->E, Begin[Begin->Alike - 1].E})
+        if (auto Known = Found.find(std::minmax(Write.Site, Other->Site));
+            Known == Found.end() ||
+            (Known->second.inOneWarp() && Write.Thread / 32 != Other->Thread / 32))
+          Compare(Write, *Other);
   }
+  addRacesByData(Block, Found);
   return Found;
 }
 
@@ -129,6 +202,19 @@ bool trace::runTogether(const BlockTrace &Block,
   return false;
 }
 
+bool trace::isMeantForManyWarps(const BlockTrace &Block, const Race &Found) {
+  const Event &Write = Found.First.writes() ? Found.First : Found.Second;
+  bool Elsewhere = false;
+  for (const ThreadTrace &T : make_second_range(Block.Threads))
+    for (const Event &E : T.Events)
+      if (E.Site == Write.Site && E.Thread / 32 != Write.Thread / 32) {
+        if (E.Offset == Write.Offset)
+          return false;
+        Elsewhere = true;
+      }
+  return Elsewhere && Found.First.WarpPhase == Found.Second.WarpPhase;
+}
+
 static StringRef verbOf(const Event &E) {
   return E.What->Kind == AccessKind::Read    ? "reads"
          : E.What->Kind == AccessKind::Write ? "writes"
@@ -136,7 +222,7 @@ static StringRef verbOf(const Event &E) {
 }
 
 static std::string fixOf(const Race &Found, const SourceLoc &First,
-                         const SourceLoc &Second) {
+                         const SourceLoc &Second, bool InOneFunction) {
   StringRef Barrier = Found.inOneWarp() ? "__syncwarp()" : "__syncthreads()";
   if (Found.First.writes() && Found.First.Site == Found.Second.Site)
     return "let one thread write it, or give each an element of its own";
@@ -155,7 +241,7 @@ static std::string fixOf(const Race &Found, const SourceLoc &First,
   return formatv("add {0} after line {1} and before line {2}{3}, where all "
                  "threads get to it",
                  Barrier, First.Line, Second.Line,
-                 First.Line > Second.Line ? " is run next" : "");
+                 InOneFunction && First.Line > Second.Line ? " of the loop's next trip" : "");
 }
 
 Finding trace::describeRace(const BlockTrace &Block, const Race &Found) {
@@ -164,6 +250,17 @@ Finding trace::describeRace(const BlockTrace &Block, const Race &Found) {
             Second = Block.Places[B.Site].location();
   int64_t Offset = std::max(A.Offset, B.Offset);
   uint64_t Bytes = std::min(A.Offset + A.Bytes, B.Offset + B.Bytes) - Offset;
+  Message Fix{Second, fixOf(Found, First, Second,
+                            Block.Places[A.Site].Calls == Block.Places[B.Site].Calls)};
+  if (Found.ByData)
+    return {Check::Race,
+            Second,
+            formatv("race on {0}: {1} {2} it while {3} of another warp {4} it; "
+                    "data choose one index, and the other takes every value",
+                    quoted(*B.Var), Block.nameOf(B.Thread), verbOf(B),
+                    Block.nameOf(A.Thread), verbOf(A)),
+            {{First, formatv("{0} {1} it here", Block.nameOf(A.Thread), verbOf(A))},
+             Fix}};
   return {Check::Race,
           Second,
           formatv("race on {0}: {1} {2} {3}, which {4} of {5} warp {6}, with "
@@ -172,7 +269,7 @@ Finding trace::describeRace(const BlockTrace &Block, const Race &Found) {
                   rangeText(*B.Var, Offset, Bytes), Block.nameOf(A.Thread),
                   Found.inOneWarp() ? "the same" : "another", verbOf(A)),
           {{First, formatv("{0} {1} it here", Block.nameOf(A.Thread), verbOf(A))},
-           {Second, fixOf(Found, First, Second)}}};
+           Fix}};
 }
 
 std::optional<Divergence> trace::findDivergence(const BlockTrace &Block) {

@@ -11,7 +11,7 @@ namespace smemguard {
 /// What a block does with one set of sizes.
 struct Trial {
   Sample Sizes;
-  /// The dynamic bytes that it was seen to use.
+  /// The bytes that it was seen to use, of the memory that is overrun.
   uint64_t Needed = 0;
   bool Unfinished = false;
   /// Of its thread, only the indices may be used.

@@ -8,7 +8,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "BlockTrace.h"
-#include "llvm/IR/Instructions.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -20,13 +19,6 @@ static constexpr unsigned MaxRounds = 3, FirstMark = 16, MaxMarks = 16;
 /// All unsized externs are one stretch of memory.
 static unsigned storageOf(const SharedVariable *Var) {
   return !Var ? 0 : Var->K == SharedVariable::Dynamic ? 1 : Var->Id + 2;
-}
-
-/// To add to a value is not to set it.
-static bool sets(const Event &E) {
-  const auto *Update = dyn_cast<AtomicRMWInst>(E.What->I);
-  return E.writes() && !E.Taints &&
-         (!Update || Update->getOperation() == AtomicRMWInst::Xchg);
 }
 
 namespace {
@@ -71,7 +63,7 @@ Contents::Contents(const BlockTrace &Block) {
         limit(0, N - 1);
     for (auto [Var, Interval] : T.Clobbered)
       limit(storageOf(Var), Interval);
-    for (const Event &E : make_filter_range(T.Events, sets)) {
+    for (const Event &E : make_filter_range(T.Events, std::mem_fn(&Event::sets))) {
       if (E.Offset + E.Bytes > LargestBlockBytes) {
         limit(storageOf(E.Var), E.Interval);
         continue;

@@ -62,8 +62,8 @@ struct Verifier {
   /// against each other, and for making sure of what that seems to show.
   uint64_t FormulaSteps, TraceSteps, SuspectSteps;
   NeedFinder Needs;
-  /// The kernels that index by blockIdx, and so seem sound in their first block.
-  llvm::DenseSet<const llvm::Function *> IndexedByBlock;
+  /// The kernels with a bad access, from which other faults would only follow.
+  llvm::DenseSet<const llvm::Function *> Faulty;
 
 private:
   void findRoots();

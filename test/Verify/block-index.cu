@@ -1,5 +1,5 @@
 // An index that grows with blockIdx is named, unless something bounds it.
-// RUN: %verify %s
+// RUN: %verify -mllvm -smemguard-disable=uninit %s
 
 #define KERNEL(name, ...)                                                \
   __global__ void name(int *out, int n) {                                \

@@ -1,5 +1,5 @@
 // A launch is blamed for its caller's values only if the host's control flow certainly gets to it with them.
-// RUN: %verify -fcxx-exceptions %s
+// RUN: %verify -mllvm -smemguard-disable=uninit -fcxx-exceptions %s
 
 #define KERNEL(name)                   \
   __global__ void name(int *out) {     \

@@ -51,15 +51,15 @@ __global__ void whole(Shape s) {
 }
 
 void everyday(float *f, double *d, int n, int cols, int radius) {
-  // CHECK: fix-it:{{.*}}:{[[@LINE+1]]:17-[[@LINE+1]]:21}:"cols * sizeof(float)"
+  // CHECK-DAG: fix-it:{{.*}}:{[[@LINE+1]]:17-[[@LINE+1]]:21}:"cols * sizeof(float)"
   row<<<1, 256, cols>>>(f, cols); // expected-warning {{launch of 'row' gives too little dynamic shared memory: needs 4 * cols bytes, gets cols}} expected-note {{cols looks like a count of elements}}
-  // CHECK: fix-it:{{.*}}:"n * sizeof(double)"
+  // CHECK-DAG: fix-it:{{.*}}:"n * sizeof(double)"
   perThread<<<1, n, n * sizeof(float)>>>(d); // expected-warning {{needs 8 * n bytes, gets 4 * n}} expected-note {{wrong type: it counts with sizeof(float), but each element takes sizeof(double)}}
-  // CHECK: fix-it:{{.*}}:"4 * cols + 4 * n"
+  // CHECK-DAG: fix-it:{{.*}}:"4 * cols + 4 * n"
   twoParts<<<1, 64, n * sizeof(float)>>>(f, n, cols); // expected-warning {{needs 4 * cols + 4 * n bytes, gets 4 * n}} expected-note {{leaves out 4 * cols bytes}}
   stencil<<<1, n, n * sizeof(float)>>>(f, radius);    // expected-warning {{needs 4 * n + 8 * radius bytes, gets 4 * n}} expected-note {{leaves out 8 * radius bytes, as for a halo}}
   stencil<<<1, n, n * sizeof(float)>>>(f, 1);         // expected-warning {{needs 4 * n + 8 bytes}}
-  // CHECK: fix-it:{{.*}}:", 4 * cols"
+  // CHECK-DAG: fix-it:{{.*}}:", 4 * cols"
   row<<<1, 256>>>(f, cols);                       // expected-warning {{gives no dynamic shared memory: needs 4 * cols bytes, gets 0}} expected-note {{no bytes at all}}
   guarded<<<(n + 255) / 256, 256, 256>>>(f, n);   // expected-warning {{needs 1024 bytes, gets 256}}
   row<<<1, 32, (n - 1) * sizeof(float)>>>(f, n);  // expected-warning {{needs 4 * n bytes, gets 4 * n - 4}}

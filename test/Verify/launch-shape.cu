@@ -1,5 +1,5 @@
 // A block shape that takes a static array, a row or a member out of range is named.
-// RUN: %verify %s
+// RUN: %verify -mllvm -smemguard-disable=race,uninit %s
 
 template <int>
 __global__ void transpose(float *out) {

@@ -1,5 +1,5 @@
 // Launches are held against their kernels wherever the sizes are constants.
-// RUN: %verify %s
+// RUN: %verify -mllvm -smemguard-disable=uninit %s
 
 template <class T>
 __global__ void fill(T *out, int n) {
@@ -27,7 +27,7 @@ void direct(int *p, int n) {
   perThread<<<1, Threads, 2048>>>();
   perThread<<<1, Threads, 1024>>>();    // expected-warning {{launch of 'perThread' gives too little dynamic shared memory: needs 2048 bytes for 256 threads, gets 1024}}
   perThread<<<n, Threads, Threads>>>(); // expected-warning {{needs 2048 bytes}} expected-note {{256 looks like a count of elements}}
-  perThread<<<1, n>>>();                // expected-warning {{gives no dynamic shared memory: needs at least 8 bytes, gets 0}}
+  perThread<<<1, n>>>();                // expected-warning {{gives no dynamic shared memory: needs 8 * n bytes, gets 0}}
   perThread<<<1, n, 8>>>();
   perThread<<<1, Threads, n>>>();
   lookUp<<<1, 1>>>(p); // expected-warning {{gives no dynamic shared memory}}

@@ -1,5 +1,5 @@
 // An array is named if every use of it writes.
-// RUN: %verify %s
+// RUN: %verify -mllvm -smemguard-disable=race %s
 
 __device__ void fill(int *p) { p[threadIdx.x] = 1; }
 __device__ int first(const int *p) { return *p; }

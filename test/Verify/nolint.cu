@@ -1,5 +1,5 @@
 // NOLINT silences the checks that it names on its line, and NOLINTNEXTLINE on the next.
-// RUN: %verify %s
+// RUN: %verify -Wno-array-bounds %s
 
 __global__ void kernel(int *out) {
   __shared__ int a[4];

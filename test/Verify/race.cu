@@ -20,7 +20,7 @@ __global__ void tiles(const float *in, float *out, int n) {
   __shared__ float tile[16][16];
   float sum = 0;
   for (int base = 0; base < n; base += 16) {
-    tile[threadIdx.y][threadIdx.x] = in[base + threadIdx.x]; // expected-warning {{race on 'tile'}} expected-note {{is run next}}
+    tile[threadIdx.y][threadIdx.x] = in[base + threadIdx.x]; // expected-warning {{race on 'tile'}} expected-note {{of the loop's next trip}}
     __syncthreads();
     for (int k = 0; k < 16; ++k)
       sum += tile[k][threadIdx.x];
@@ -43,6 +43,14 @@ __global__ void reduce(float *data, const int *rounds) {
   }
 }
 
+__global__ void perWarp(float *data) {
+  __shared__ float partial[32];
+  if (threadIdx.x % 32 == 0)
+    partial[threadIdx.x / 32] = data[threadIdx.x];
+  if (threadIdx.x < blockDim.x / 32.f)
+    data[threadIdx.x] = partial[threadIdx.x]; // expected-warning {{race on 'partial'}}
+}
+
 __global__ void count(int *out) {
   __shared__ int total;
   if (threadIdx.x == 0)
@@ -51,6 +59,20 @@ __global__ void count(int *out) {
   total += 1; // expected-warning {{race on 'total'}} expected-note {{use an atomic operation}}
   __syncthreads();
   *out = total;
+}
+
+template <bool Synced>
+__global__ void histogram(const unsigned char *in, int *out) {
+  __shared__ int bins[256], own[64][4];
+  for (int i = threadIdx.x; i < 256; i += blockDim.x)
+    bins[i] = 0;
+  if (Synced)
+    __syncthreads();
+  atomicAdd(&bins[in[threadIdx.x]], 1); // expected-warning {{data choose one index, and the other takes every value}}
+  __syncthreads();
+  for (int i = 0; i < 4; ++i)
+    own[threadIdx.x][i] = bins[i];
+  *out = own[threadIdx.x][*in];
 }
 
 template <bool Synced>
@@ -117,6 +139,13 @@ __global__ void carved(int *data, int n) {
     cells[i] += data[i];
   second[255 - threadIdx.x] = 0;
 }
+__global__ void oneWarp(int *data) {
+  __shared__ int first;
+  if (threadIdx.x == 0)
+    first = *data;
+  SYNCWARP();
+  data[threadIdx.x] = first;
+}
 __global__ void single(int *data) {
   __shared__ int sum;
   sum = 0;
@@ -129,6 +158,8 @@ void launch(int *p, float *f, int n) {
   reverse<false><<<1, 128>>>(p);
   tiles<true><<<1, dim3(16, 16)>>>(f, f, n);
   tiles<false><<<1, dim3(16, 16)>>>(f, f, n);
+  histogram<true><<<1, 64>>>((unsigned char *)p, p);
+  histogram<false><<<1, 64>>>((unsigned char *)p, p);
   count<<<1, 64>>>(p);
   inWarp<true><<<1, 64>>>(p);
   inWarp<false><<<1, 64>>>(p);

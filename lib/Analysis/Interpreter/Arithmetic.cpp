@@ -2,6 +2,7 @@
 
 #include "smemguard/Analysis/Interpreter/State.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
@@ -201,12 +202,51 @@ static unsigned marksOf(const Operator &Op, ArrayRef<Datum> Operands) {
       for (const Datum &Operand : Operands)
         Taints |= Operand.Taints;
   }
-  return Taints & Marks;
+  return Taints & (Marks | FromData);
+}
+
+/// Floats that come from integers are kept as their bits, for the sake of such
+/// guards as `threadIdx.x < blockDim.x / 32.f`.
+static std::optional<Datum> foldFloats(const Operator &Op,
+                                       ArrayRef<Datum> Operands,
+                                       const DataLayout &DL) {
+  const auto *I = dyn_cast<Instruction>(&Op);
+  if (!isa_and_nonnull<BinaryOperator, CastInst, FCmpInst>(I) ||
+      isa<BitCastInst>(I) || I->getType()->isVectorTy() ||
+      !(I->getType()->isFloatingPointTy() ||
+        I->getOperand(0)->getType()->isFloatingPointTy()))
+    return std::nullopt;
+  SmallVector<Constant *, 2> Known;
+  unsigned Taints = 0;
+  for (auto [V, Value] : zip(I->operand_values(), Operands)) {
+    Type *Ty = V->getType();
+    Taints |= Value.Taints;
+    if (isa<ConstantFP>(V))
+      Known.push_back(const_cast<ConstantFP *>(cast<ConstantFP>(V)));
+    else if (!Value.number() ||
+             Value.Bits.getBitWidth() != Ty->getPrimitiveSizeInBits())
+      return std::nullopt;
+    else if (Ty->isIntegerTy())
+      Known.push_back(ConstantInt::get(Ty, Value.Bits.One));
+    else
+      Known.push_back(
+          ConstantFP::get(Ty, APFloat(Ty->getFltSemantics(), Value.Bits.One)));
+  }
+  Constant *Result = ConstantFoldInstOperands(I, Known, DL);
+  if (!isa_and_nonnull<ConstantInt, ConstantFP>(Result))
+    return std::nullopt;
+  return Datum{KnownBits::makeConstant(
+                   isa<ConstantInt>(Result)
+                       ? cast<ConstantInt>(Result)->getValue()
+                       : cast<ConstantFP>(Result)->getValue().bitcastToAPInt()),
+               nullptr, 0, Taints};
 }
 
 Datum smemguard::compute(const Operator &Op, ArrayRef<Datum> Operands,
                          const DataLayout &DL) {
   const Type &Ty = *Op.getType();
+  if (std::optional<Datum> Value = foldFloats(Op, Operands, DL))
+    return *Value;
   if (!Ty.isIntOrPtrTy())
     return Datum::unknown(Ty, marksOf(Op, Operands));
   if (Instruction::isBinaryOp(Op.getOpcode()))

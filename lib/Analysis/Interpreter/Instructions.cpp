@@ -103,6 +103,8 @@ Datum Interpreter::Run::execute(Instruction &I) {
   Value.Taints |= Marked;
   if (I.getType()->isPointerTy())
     Value.Taints |= Pointer.Taints & Global;
+  else if (Pointer.Taints & Global)
+    Value.Taints |= FromData;
   return Value;
 }
 

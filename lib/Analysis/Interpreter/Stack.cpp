@@ -146,7 +146,7 @@ Datum Stack::load(const Datum &Pointer, Type &Ty, const DataLayout &DL) {
       return Result;
     }
     if (Start == C.Offset && Bytes == C.Bytes)
-      Result.Taints |= C.Value.Taints & Marks;
+      Result.Taints |= C.Value.Taints & (Marks | FromData);
     lose(C.Value);
   }
   return Result;

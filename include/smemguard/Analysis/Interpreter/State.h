@@ -30,6 +30,8 @@ enum Taint : unsigned {
   Guessed = 16,
   /// Of a pointer: it points to neither shared memory nor the stack.
   Global = 32,
+  /// From what global memory holds.
+  FromData = 64,
   /// An Observer's own. They go wherever the value has a sure effect.
   Marks = 0xffff0000,
 };
