@@ -114,7 +114,7 @@ private:
   std::vector<unsigned> Order;
 };
 
-/// Two accesses with nothing to order them. First comes earlier in its thread.
+/// Two accesses with nothing to order them.
 struct Race {
   Event First, Second;
   /// Whether one is Scattered, and the other's site covers the variable.
@@ -130,7 +130,7 @@ bool mayRaceByData(const BlockTrace &Block);
 bool runTogether(const BlockTrace &Block, std::pair<unsigned, unsigned> Pair);
 /// Whether each warp writes a place of its own there, as in a reduction.
 bool isMeantForManyWarps(const BlockTrace &Block, const Race &Found);
-Finding describeRace(const BlockTrace &Block, const Race &Found);
+Finding describeRace(const BlockTrace &Block, Race Found);
 
 /// Two threads that wait at different barriers.
 struct Divergence {

@@ -87,7 +87,7 @@ std::vector<Sample> ThreadChecker::samplesOf(const LaunchFact *Launch) const {
   for (const Shape &S : Sizes.usesAxis(1) ? ArrayRef(Tiles) : ArrayRef(Rows)) {
     bool Any = Try({S, 512});
     if (!Valid)
-      for (Guess G : {Guess{S, 32}, {S, 4}, {S, 2048}, {S, 64, 64}, {S, 64, -64}})
+      for (Guess G : {Guess{S, 32}, {S, 4}, {S, 2048}, {S, 64, 64}, {S, 64, -64}, {S, 1 << 20}})
         Any |= Try(G);
     Valid += Try({S, S[0]}) || Any;
     if (Valid && none_of(Sizes.Inputs, [](auto &In) { return In.Axis; }))

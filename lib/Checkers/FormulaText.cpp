@@ -42,7 +42,9 @@ static std::string operand(const Sum &S) {
   return IsOne || S.empty() ? spell(S) : "(" + spell(S) + ")";
 }
 
-static Sum expand(const Formulas &Terms, TermId Id) {
+static Sum expand(const Formulas &Terms, TermId Id);
+
+static Sum expandOperation(const Formulas &Terms, TermId Id) {
   const Term &T = Terms[Id];
   Sum Result;
   auto Factor = [](std::string Text) { return Sum{{{std::move(Text)}, 1}}; };
@@ -88,6 +90,15 @@ static Sum expand(const Formulas &Terms, TermId Id) {
                                           " & ", " | ", " ^ ", " < ",  " == "};
   return Factor("(" + operand(A) + Signs[Scales ? 0 : T.K - Term::Mul] +
                 operand(B) + ")");
+}
+
+/// What is rounded or chosen is better known by its variable's name.
+static Sum expand(const Formulas &Terms, TermId Id) {
+  Sum Whole = expandOperation(Terms, Id);
+  bool Plain = all_of(make_first_range(Whole), [](const auto &Factors) {
+    return none_of(Factors, [](StringRef Text) { return Text.contains(' '); });
+  });
+  return Plain || Terms[Id].Name.empty() ? Whole : Sum{{{Terms[Id].Name}, 1}};
 }
 
 std::string smemguard::describe(const Formulas &Terms, TermId Id) {

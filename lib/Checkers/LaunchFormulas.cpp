@@ -124,7 +124,8 @@ void Search::pinProblemSizes(int64_t Usual) {
 bool Search::anySizesFit(int64_t Usual) {
   // With 1, any product would fit, and with 2, a sum that stands for one.
   auto Least = [](const Input &In) { return In.InBytes ? 4 : 2; };
-  if (clears(Least, /*Tiny=*/true))
+  if (clears(Least, /*Tiny=*/true) ||
+      clears([](auto &In) { return In.InBytes ? 3 : 2; }, /*Tiny=*/true))
     return true;
   for (int64_t Size : {8, 32, 256, 1024})
     if (clears([&](auto &) { return Size; }) ||

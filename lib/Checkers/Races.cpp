@@ -107,14 +107,8 @@ static void addRacesByData(const BlockTrace &Block, Races &Found) {
     for (const auto &[Bytes, Rival] : make_second_range(Covered)) {
       if (!Rival || !Bytes.all())
         continue;
-      ArrayRef<Event> Own = Block.Threads.at(Rival->Thread).Scattered;
-      const Event *Same = find_if(Own, [&, Rival = Rival](const Event &E) {
-        return E.Site == Any->Site && E.Interval == Rival->Interval;
-      });
-      bool KnownFirst = Rival->Order < (Same == Own.end() ? Any : Same)->Order;
       Found.try_emplace(std::minmax(Rival->Site, Any->Site),
-                        Race{KnownFirst ? *Rival : *Any,
-                             KnownFirst ? *Any : *Rival, /*ByData=*/true});
+                        Race{*Rival, *Any, /*ByData=*/true});
     }
   }
 }
@@ -146,25 +140,12 @@ Races trace::findRaces(const BlockTrace &Block) {
     if (Other.Offset + int64_t(Other.Bytes) <= Write.Offset ||
         !conflict(Write, Other))
       return;
-    // Ties go to the read, which an update starts with.
-    bool WriteFirst = Write.Order < Other.Order;
-    if (Write.Site != Other.Site)
-      for (const Event *Either : {&Write, &Other}) {
-        ArrayRef<Event> Own = Block.Threads.at(Either->Thread).Events;
-        unsigned Rival = Write.Site + Other.Site - Either->Site;
-        for (const Event &E : Own)
-          if (E.Site == Rival && E.Interval == Either->Interval) {
-            WriteFirst = (E.Order < Either->Order) == (Either == &Other);
-            break;
-          }
-      }
-    Race New{WriteFirst ? Write : Other, WriteFirst ? Other : Write};
     std::pair<unsigned, unsigned> Pair = std::minmax(Write.Site, Other.Site);
     if (Write.What->Kind == AccessKind::Write && Other.What->Kind == AccessKind::Write &&
         (Unread.count(Pair) || !isRead(Block, Write)))
       Unread.insert(Pair);
     else
-      Found.insert_or_assign(Pair, New);
+      Found.insert_or_assign(Pair, Race{Write, Other});
   };
   for (auto It = All.begin(); It != All.end(); ++It) {
     const Event &Write = *It->E;
@@ -244,7 +225,30 @@ static std::string fixOf(const Race &Found, const SourceLoc &First,
                  InOneFunction && First.Line > Second.Line ? " of the loop's next trip" : "");
 }
 
-Finding trace::describeRace(const BlockTrace &Block, const Race &Found) {
+/// Puts first the access that comes first in a thread that makes both, or else
+/// in the source.
+static Race inOrder(const BlockTrace &Block, Race Found) {
+  auto Line = [&](const Event &E) { return Block.Places[E.Site].location().Line; };
+  bool Swap = Line(Found.Second) < Line(Found.First);
+  for (const ThreadTrace &T : make_second_range(Block.Threads)) {
+    auto Turn = [&](const Event &Like) -> std::optional<std::pair<unsigned, bool>> {
+      for (const Event &E : concat<const Event>(T.Events, T.Scattered))
+        if (E.Site == Like.Site && E.Interval == Like.Interval)
+          return std::pair(E.Order, !is_contained(make_pointer_range(T.Scattered), &E));
+      return std::nullopt;
+    };
+    if (auto A = Turn(Found.First), B = Turn(Found.Second); A && B) {
+      Swap = B < A;
+      break;
+    }
+  }
+  if (Swap)
+    std::swap(Found.First, Found.Second);
+  return Found;
+}
+
+Finding trace::describeRace(const BlockTrace &Block, Race Found) {
+  Found = inOrder(Block, Found);
   const Event &A = Found.First, &B = Found.Second;
   SourceLoc First = Block.Places[A.Site].location(),
             Second = Block.Places[B.Site].location();

@@ -49,7 +49,7 @@ TermId Explainer::hostTerm(const DynamicNeed::Input &In) {
 /// Leaves out each side of a minimum or maximum that no trial takes.
 TermId Explainer::choose(TermId Id) {
   Term T = Terms[Id];
-  if (T.K != Term::Min && T.K != Term::Max)
+  if ((T.K != Term::Min && T.K != Term::Max) || !T.Name.empty())
     return Id;
   Id = Terms.apply(T.K, {choose(T.Operands[0]), choose(T.Operands[1])});
   for (TermId Side : Terms[Id].Operands)

@@ -91,7 +91,7 @@ void HostRun::store(const HostPlace &Place, const HostValue &Value) {
   const CallExpr *Caller = Frames.back().Caller;
   if (!Caller || Launchers.contains(Caller->getCalleeDecl()->getCanonicalDecl()))
     for (const auto &[Path, Id] : Value)
-      if (Unnamed.erase(Id))
+      if (Unnamed.erase(Id) || (Pool[Id].K > Term::Flag && Pool[Id].Name.empty()))
         Pool.Terms[Id].Name = Place.Name + Path;
   Memory.write(Place, Value);
 }

@@ -37,7 +37,10 @@ TermId Formulas::copy(const Formulas &From, TermId Id,
     return Id ? Replace(Id) : 0;
   for (TermId &Operand : T.Operands)
     Operand = copy(From, Operand, Replace);
-  return apply(T.K, T.Operands);
+  Id = apply(T.K, T.Operands);
+  if (!T.Name.empty())
+    Terms[Id].Name = T.Name;
+  return Id;
 }
 
 static Formulas::Result compute(Term::Kind K, int64_t A, int64_t B) {

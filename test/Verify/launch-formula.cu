@@ -39,6 +39,8 @@ __global__ void optional(const float *in, int cached) {
   extern __shared__ float stage[];
   if (cached)
     stage[threadIdx.x] = *in;
+  if (cached > 0)
+    stage[threadIdx.x] = *in;
 }
 struct Shape {
   float *data;
@@ -88,6 +90,8 @@ void throughLocals(float *f, Shape s, int w, int h) {
   whole<<<1, 64, s.rows * s.cols>>>(s);      // expected-warning {{needs 4 * s.cols * s.rows bytes, gets s.cols * s.rows}}
   int threads = nextPowerOfTwo(w);
   perThread<<<1, threads, threads>>>(f);     // expected-warning {{needs 4 * threads bytes, gets threads}}
+  int padded = roundUp(w, 32);
+  row<<<1, 64, padded>>>(f, padded); // expected-warning {{needs 4 * padded bytes, gets padded}}
   switch (h) {
   case 1:
     tile<<<1, dim3(w, h), 4 * w>>>(f);

@@ -146,6 +146,14 @@ __global__ void oneWarp(int *data) {
   SYNCWARP();
   data[threadIdx.x] = first;
 }
+__global__ void chosen(int *data) {
+  __shared__ int sum;
+  if (threadIdx.x != *data)
+    return;
+  sum = 0;
+  __syncthreads();
+  sum += data[1];
+}
 __global__ void single(int *data) {
   __shared__ int sum;
   sum = 0;

@@ -48,6 +48,7 @@ struct Term {
   /// Earlier terms.
   std::vector<TermId> Operands;
   int64_t Value = 0;
+  /// For an operation, that of the first variable that held it.
   std::string Name;
   /// How many terms it has when written out in full.
   unsigned Size = 1;

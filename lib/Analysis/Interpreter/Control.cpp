@@ -185,7 +185,9 @@ Interpreter::Run::Edge Interpreter::Run::leave(BasicBlock &BB) {
     return {&BB, Next};
   const Region &R = Shared.Branches.after(BB);
   if (isTogether()) {
-    if (!Test.number())
+    // Such a test may leave one thread to go on alone.
+    auto *Cmp = dyn_cast<ICmpInst>(Last->getOperand(0));
+    if (!Test.number() && !(Cmp && Cmp->isEquality() && (Test.Taints & FromThread)))
       visitTogether(BB, R);
     noteSkipped(BB, R);
   }

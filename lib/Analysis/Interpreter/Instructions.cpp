@@ -1,6 +1,7 @@
 //===- Instructions.cpp - What an interpreted instruction does ------------===//
 
 #include "Run.h"
+#include "smemguard/Support/Target.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -31,6 +32,18 @@ Datum Interpreter::Run::valueOf(Value *V) {
   return Shared.Constants[V] = Value;
 }
 
+/// Whether \p Cmp is `parameter > constant`, which may turn a feature on.
+static bool isSwitch(const ICmpInst &Cmp) {
+  const auto *Load = dyn_cast<LoadInst>(Cmp.getOperand(0));
+  const auto *Slot = Load ? dyn_cast<AllocaInst>(Load->getOperand(0)) : nullptr;
+  return Slot && isa<ConstantInt>(Cmp.getOperand(1)) &&
+         (ICmpInst::isGT(Cmp.getPredicate()) || ICmpInst::isGE(Cmp.getPredicate())) &&
+         all_of(Slot->users(), [](const User *U) {
+           return !isa<StoreInst>(U) || (isa<Argument>(U->getOperand(0)) &&
+                  isKernel(*cast<StoreInst>(U)->getFunction()));
+         });
+}
+
 Datum Interpreter::Run::evaluate(User &Op) {
   SmallVector<Datum, 4> Operands;
   for (Value *Operand : Op.operand_values())
@@ -38,6 +51,8 @@ Datum Interpreter::Run::evaluate(User &Op) {
   Datum Value = compute(cast<Operator>(Op), Operands, DL);
   if (isa<ICmpInst>(Op)) {
     if (T.ImaginaryBlock && (Value.Taints & Grows))
+      Value.Bits.resetAll();
+    if ((Value.Taints & Guessed) && Value.number() == 1U && isSwitch(cast<ICmpInst>(Op)))
       Value.Bits.resetAll();
     return Value;
   }
