@@ -7,7 +7,8 @@ using namespace llvm;
 using namespace smemguard;
 using namespace smemguard::trace;
 
-unsigned Sites::idOf(const Instruction &I, ArrayRef<const Instruction *> Calls) {
+unsigned Sites::idOf(const Instruction &I,
+                     ArrayRef<const Instruction *> Calls) {
   unsigned &Id = Ids[{&I, hash_combine_range(Calls)}];
   if (!Id) {
     All.push_back({&I, to_vector<2>(Calls)});
@@ -123,7 +124,8 @@ void Recorder::meet(const Meeting &M) {
   }
   MayBeOrdered |= M.Effects & (Acquires | Polls);
   if (M.Effects & MeetsWarp)
-    WarpPhase = hash_combine(WarpPhase, Site, M.Lanes.value_or(~uint64_t(Number)));
+    WarpPhase =
+        hash_combine(WarpPhase, Site, M.Lanes.value_or(~uint64_t(Number)));
 }
 
 BlockTrace::BlockTrace(Verifier &V, const Root &R, Sites &Places, Sample Given,
@@ -153,8 +155,7 @@ void BlockTrace::run(unsigned Number, uint64_t &Budget,
   T.LoopTrips = V.Opts.Thorough ? 12 : 3;
   T.LoopSteps = V.Opts.Thorough ? 3000 : 800;
   Recorder Watcher(*this, Number, MarksOf);
-  Outcome Ran =
-      V.Threads.run(R.F, T, Watcher, V.Opts.Thorough ? 30000 : 4000);
+  Outcome Ran = V.Threads.run(R.F, T, Watcher, V.Opts.Thorough ? 30000 : 4000);
   if (Ran.OutOfSteps)
     Watcher.clobber(nullptr);
   Budget -= std::min(Budget, Ran.Steps);

@@ -64,7 +64,7 @@ std::vector<Sample> ThreadChecker::samplesOf(const LaunchFact *Launch) const {
                                    {4, 1, 1}},
                          Tiles[] = {{16, 16, 1}, {8, 8, 1},  {32, 4, 1},
                                     {32, 32, 1}, {64, 1, 1}, {4, 4, 4},
-                                    {8, 32, 1}, {32, 1, 1},  {4, 2, 1}};
+                                    {8, 32, 1},  {32, 1, 1}, {4, 2, 1}};
   Sampler Sizes(R, Launch, /*Invent=*/true);
   std::vector<Sample> Found;
   std::set<decltype(Sample().key())> Seen;
@@ -87,7 +87,12 @@ std::vector<Sample> ThreadChecker::samplesOf(const LaunchFact *Launch) const {
   for (const Shape &S : Sizes.usesAxis(1) ? ArrayRef(Tiles) : ArrayRef(Rows)) {
     bool Any = Try({S, 512});
     if (!Valid)
-      for (Guess G : {Guess{S, 32}, {S, 4}, {S, 2048}, {S, 64, 64}, {S, 64, -64}, {S, 1 << 20}})
+      for (Guess G : {Guess{S, 32},
+                      {S, 4},
+                      {S, 2048},
+                      {S, 64, 64},
+                      {S, 64, -64},
+                      {S, 1 << 20}})
         Any |= Try(G);
     Valid += Try({S, S[0]}) || Any;
     if (Valid && none_of(Sizes.Inputs, [](auto &In) { return In.Axis; }))
@@ -109,8 +114,8 @@ bool ThreadChecker::isConfirmed(const BlockTrace &Block,
     bool Stands = Other.Void || Holds(Other);
     // Those threads may not be the ones that show it.
     if (!Stands && !Other.isWhole()) {
-      uint64_t Steps = std::min<uint64_t>(V.SuspectSteps,
-                                          V.Opts.Thorough ? 400000 : 40000);
+      uint64_t Steps =
+          std::min<uint64_t>(V.SuspectSteps, V.Opts.Thorough ? 400000 : 40000);
       V.SuspectSteps -= Steps;
       Other.extend(SIZE_MAX, Steps);
       V.SuspectSteps += Steps;
@@ -218,11 +223,13 @@ void ThreadChecker::checkReads(BlockTrace &Block) {
 void ThreadChecker::checkBlock(BlockTrace &Block) {
   // The whole block is run where that is cheap.
   uint64_t Each = Block.Steps / Block.Threads.size();
-  bool Idle = all_of(make_second_range(Block.Threads), [](const ThreadTrace &T) {
-    return T.Events.empty() && T.Intervals.size() == 1;
-  });
-  if (!Idle && (V.Opts.Thorough ||
-      (!Block.restsOnGuess() && Each * Block.Sizes.threads() <= Budget / 2))) {
+  bool Idle =
+      all_of(make_second_range(Block.Threads), [](const ThreadTrace &T) {
+        return T.Events.empty() && T.Intervals.size() == 1;
+      });
+  if (!Idle &&
+      (V.Opts.Thorough ||
+       (!Block.restsOnGuess() && Each * Block.Sizes.threads() <= Budget / 2))) {
     uint64_t Steps = Budget / 2;
     Budget -= Steps;
     Block.extend(SIZE_MAX, Steps);
@@ -294,14 +301,14 @@ void smemguard::checkThreads(Verifier &V) {
   SmallVector<const Root *> Kernels;
   for (const Root &R : V.Roots)
     if (isKernel(R.F) && (!R.Reached.Variables.empty() || V.hasBarrier(R)) &&
-        !V.Faulty.contains(&R.F) &&
-        V.isWorthAnother(Check::Race, locate(R.F)))
+        !V.Faulty.contains(&R.F) && V.isWorthAnother(Check::Race, locate(R.F)))
       Kernels.push_back(&R);
   uint64_t Least = V.Opts.Thorough ? 100000 : 16000,
            Most = V.Opts.Thorough ? 1000000 : 60000;
   for (auto [N, R] : enumerate(Kernels)) {
-    uint64_t Budget = std::min(
-        V.TraceSteps, std::clamp(V.TraceSteps / (Kernels.size() - N), Least, Most));
+    uint64_t Budget =
+        std::min(V.TraceSteps,
+                 std::clamp(V.TraceSteps / (Kernels.size() - N), Least, Most));
     V.TraceSteps -= Budget;
     ThreadChecker Checker(V, *R, Budget);
     if (R->Launches.empty() && Budget)

@@ -37,8 +37,8 @@ static std::string spell(const Sum &S) {
 }
 
 static std::string operand(const Sum &S) {
-  bool IsOne = S.size() == 1 &&
-               S.begin()->first.size() + (S.begin()->second != 1) <= 1;
+  bool IsOne =
+      S.size() == 1 && S.begin()->first.size() + (S.begin()->second != 1) <= 1;
   return IsOne || S.empty() ? spell(S) : "(" + spell(S) + ")";
 }
 

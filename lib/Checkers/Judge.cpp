@@ -77,11 +77,12 @@ Judge::Judge(const Root &R, const LaunchFact *Launch)
 
 void Judge::touch(const Touch &T) {
   BadAccess Bad{BadAccess::PastEnd, &T.What, T.Address, T.Bytes};
-  uint64_t &End = Farthest[T.Address.Var->K == SharedVariable::Dynamic ? nullptr : T.Address.Var];
-    End = std::max(
-        End,
-        SaturatingAdd<uint64_t>(
-            std::max<int64_t>(T.Address.offset().value_or(0), 0), T.Bytes));
+  uint64_t &End =
+      Farthest[T.Address.Var->K == SharedVariable::Dynamic ? nullptr
+                                                           : T.Address.Var];
+  End = std::max(
+      End, SaturatingAdd<uint64_t>(
+               std::max<int64_t>(T.Address.offset().value_or(0), 0), T.Bytes));
   // One launch makes one mistake with a variable, however many lines show it.
   // The earliest is the one to name.
   const void *Key = Launch ? static_cast<const void *>(T.Address.Var) : &T.What;

@@ -2,13 +2,16 @@
 //
 // Puts numbers in the host's variables, and runs the kernel's threads. One set
 // of sizes that fits clears the launch, so a correct one costs a single try. A
-// size that has no visible relation to the others is cleared by being made large
-// or small on its own.
+// size that has no visible relation to the others is cleared by being made
+// large or small on its own.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Judge.h"
 #include "ShortLaunch.h"
+#include "smemguard/Support/Debug.h"
+
+#define DEBUG_TYPE "verify"
 
 using namespace llvm;
 using namespace smemguard;
@@ -89,6 +92,9 @@ bool Search::clears(Choice ValueOf, bool Tiny) {
     Short.push_back(std::move(T));
     return false;
   }
+  LLVM_DEBUG(dbgs() << "  " << Launch.Loc.str() << ": blocks of "
+                    << triple(T.Sizes.Launch.Block) << " use " << T.Needed
+                    << " of " << T.Sizes.Launch.Bytes << " bytes\n");
   if (!Overrun || !Spare || Overrun->K != SharedVariable::Dynamic ||
       !T.Sizes.Launch.Bytes)
     return true;
@@ -100,25 +106,25 @@ bool Search::clears(Choice ValueOf, bool Tiny) {
          T.Needed <= Short.front().Needed;
 }
 
-/// A launch with a block for each part of a problem is meant to fill a block.
-/// So such a size is kept large, if all that the kernel does is to guard by it.
+/// A launch with a block for each part of a problem is meant to fill a block,
+/// and so is one whose bytes go by its threads. So the problem's size is kept
+/// large, if all that the kernel does is to guard by it.
 void Search::pinProblemSizes(int64_t Usual) {
-  auto IsProblemSize = [&](const Input &In) {
-    return In.InGrid && !In.InBytes && !In.Axis && !In.Pinned &&
-           !is_contained(Sizes.Formula.Grid, In.Id);
-  };
-  if (none_of(Sizes.Inputs,
-              [&](auto &In) { return IsProblemSize(In) && In.InArguments; }))
-    return;
-  auto With = [&](int64_t Size) {
-    return measure(
-        [&](const Input &In) { return IsProblemSize(In) ? Size : Usual; });
-  };
-  std::optional<Trial> One = With(Large), Other = With(2 * Large);
-  if (One && Other && One->Needed == Other->Needed && !Other->Unfinished)
-    for (Input &In : Sizes.Inputs)
-      if (IsProblemSize(In))
-        In.Pinned = Large;
+  bool ByThreads =
+      any_of(Sizes.Inputs, [](auto &In) { return In.InBytes && In.Axis; });
+  for (Input &One : Sizes.Inputs) {
+    if (!One.InArguments || One.InBytes || One.Axis || One.Pinned ||
+        !(ByThreads ||
+          (One.InGrid && !is_contained(Sizes.Formula.Grid, One.Id))))
+      continue;
+    auto With = [&](int64_t Size) {
+      return measure(
+          [&](const Input &In) { return &In == &One ? Size : Usual; });
+    };
+    std::optional<Trial> A = With(Large), B = With(2 * Large);
+    if (A && B && A->Bad && A->Needed == B->Needed && !B->Unfinished)
+      One.Pinned = Large;
+  }
 }
 
 bool Search::anySizesFit(int64_t Usual) {
@@ -130,12 +136,16 @@ bool Search::anySizesFit(int64_t Usual) {
   for (int64_t Size : {8, 32, 256, 1024})
     if (clears([&](auto &) { return Size; }) ||
         clears([&](auto &In) { return In.Axis ? Usual : Size; }) ||
-        clears([&](auto &In) { return In.Axis == 0U ? Size : Least(In); }, true))
+        clears([&](auto &In) { return In.Axis == 0U ? Size : Least(In); },
+               true))
       return true;
   for (int64_t Size : {int64_t(32), Large, 32 * Large, Huge})
     if (clears([&](auto &In) { return In.InBytes ? Size : Least(In); }, true) ||
-        clears([&](auto &In) { return In.InBytes && !In.Axis ? Size : Usual; }) ||
-        clears([&](auto &In) { return In.InBytes && !In.Axis ? Size : Least(In); }, true))
+        clears(
+            [&](auto &In) { return In.InBytes && !In.Axis ? Size : Usual; }) ||
+        clears(
+            [&](auto &In) { return In.InBytes && !In.Axis ? Size : Least(In); },
+            true))
       return true;
   for (const Input &One : Sizes.Inputs) {
     if (!One.InBytes && !One.Axis && !One.InArguments)
@@ -148,7 +158,8 @@ bool Search::anySizesFit(int64_t Usual) {
           /*Tiny=*/OthersLeast || Size < Usual);
     };
     if (Alone(Least(One), false) ||
-        ((One.InBytes || One.Axis) && (Alone(Usual, true) || Alone(1024, true))) ||
+        ((One.InBytes || One.Axis) &&
+         (Alone(Usual, true) || Alone(1024, true))) ||
         (One.InBytes && Alone(Huge, true)))
       return true;
   }
@@ -197,7 +208,8 @@ std::vector<Finding> smemguard::checkFormulas(Verifier &V, const Root &R) {
     return Found;
   for (const LaunchFact *Launch : R.Launches)
     if (V.FormulaSteps && V.isWorthAnother(Check::LaunchSize, Launch->Loc) &&
-        none_of(Found, [&](auto &F) { return F.Loc.str() == Launch->Loc.str(); }))
+        none_of(Found,
+                [&](auto &F) { return F.Loc.str() == Launch->Loc.str(); }))
       if (Search S(V, R, *Launch); std::optional<Finding> F = S.run()) {
         if (S.HasFormula)
           V.Diags.report(*F);

@@ -59,6 +59,15 @@ static bool inlineAll(Function &F) {
   return All;
 }
 
+static bool isOnlyRead(const Value *Address) {
+  return all_of(Address->uses(), [](const Use &U) {
+    const User *By = U.getUser();
+    return isa<LoadInst>(By) ||
+           (isa<MemCpyInst>(By) && U.getOperandNo() == 1) ||
+           (isa<GetElementPtrInst>(By) && isOnlyRead(By));
+  });
+}
+
 /// Reads each register, and each member of an argument, once at the entry.
 static void gatherInputs(Function &F) {
   IRBuilder<> B(&F.getEntryBlock(), F.getEntryBlock().begin());
@@ -75,7 +84,8 @@ static void gatherInputs(Function &F) {
       int64_t Offset = 0;
       auto *Arg = dyn_cast<Argument>(GetPointerBaseWithConstantOffset(
           I.getOperand(0), Offset, F.getDataLayout()));
-      if (!Arg || !Arg->hasByValAttr())
+      if (!Arg || !Arg->hasByValAttr() ||
+          !(Arg->onlyReadsMemory() || isOnlyRead(Arg)))
         continue;
       Arg->addAttr(Attribute::ReadOnly);
       Instruction *&Read = Reads[{Arg, Offset}];
@@ -226,25 +236,24 @@ TermId Solver::termOf(Value &V) {
   if (Name == "warpSize")
     return Out.number(32);
   if (isa<CallInst>(V) && StringRef(Name).drop_back().ends_with("Dim."))
-    return Input({Name[0] == 'b' ? DynamicNeed::Input::Block
-                                 : DynamicNeed::Input::Grid,
-                  unsigned(Name.back() - 'x')});
+    return Input(
+        {Name[0] == 'b' ? DynamicNeed::Input::Block : DynamicNeed::Input::Grid,
+         unsigned(Name.back() - 'x')});
   if (isa_and_nonnull<CastInst, FreezeInst>(I))
     return termOf(*I->getOperand(0));
   const auto *Extreme = dyn_cast<MinMaxIntrinsic>(&V);
-  Term::Kind K =
-      Extreme ? (Extreme->isMin() ? Term::Min : Term::Max)
-              : StringSwitch<Term::Kind>(I ? I->getOpcodeName() : "")
-                    .Case("add", Term::Add)
-                    .Case("sub", Term::Sub)
-                    .Case("mul", Term::Mul)
-                    .Cases({"sdiv", "udiv"}, Term::Div)
-                    .Cases({"srem", "urem"}, Term::Rem)
-                    .Case("shl", Term::Shl)
-                    .Cases({"lshr", "ashr"}, Term::Shr)
-                    .Case("and", Term::And)
-                    .Case("or", Term::Or)
-                    .Default(Term::Flag);
+  Term::Kind K = Extreme ? (Extreme->isMin() ? Term::Min : Term::Max)
+                         : StringSwitch<Term::Kind>(I ? I->getOpcodeName() : "")
+                               .Case("add", Term::Add)
+                               .Case("sub", Term::Sub)
+                               .Case("mul", Term::Mul)
+                               .Cases({"sdiv", "udiv"}, Term::Div)
+                               .Cases({"srem", "urem"}, Term::Rem)
+                               .Case("shl", Term::Shl)
+                               .Cases({"lshr", "ashr"}, Term::Shr)
+                               .Case("and", Term::And)
+                               .Case("or", Term::Or)
+                               .Default(Term::Flag);
   TermId Id = K == Term::Flag ? 0
                               : combine(K, termOf(*I->getOperand(0)),
                                         termOf(*I->getOperand(1)));
@@ -262,10 +271,11 @@ TermId Solver::termOf(const Polynomial &P) {
       Term::Kind K = A.K == Atom::Quotient    ? Term::Div
                      : A.K == Atom::Remainder ? Term::Rem
                                               : Term::Max;
-      Product = combine(Term::Mul, Product,
-                        A.V                 ? termOf(*A.V)
-                        : A.K == Atom::Ones ? 0
-                                            : combine(K, termOf(A.A), termOf(A.B)));
+      Product =
+          combine(Term::Mul, Product,
+                  A.V                 ? termOf(*A.V)
+                  : A.K == Atom::Ones ? 0
+                                      : combine(K, termOf(A.A), termOf(A.B)));
     }
     Sum = combine(Term::Add, Sum, Product);
   }
@@ -412,8 +422,8 @@ const DynamicNeed &NeedFinder::of(const Function &Kernel) {
   Copy->Tidy.run(*F, Copy->Managers.Functions);
   Copy->Managers.Functions.clear();
   gatherInputs(*F);
-  convertUsersOfConstantsToInstructions(
-      to_vector_of<Constant *>(Copy->Externs), F);
+  convertUsersOfConstantsToInstructions(to_vector_of<Constant *>(Copy->Externs),
+                                        F);
   auto Names = find_if(Copy->Source.Kernels, [&](const KernelFact &K) {
     return K.Symbol == Kernel.getName();
   });

@@ -9,8 +9,8 @@ using namespace llvm;
 using namespace smemguard;
 using namespace smemguard::trace;
 
-/// The most sites and offsets that one write is held against, and how far before
-/// it they may start.
+/// The most sites and offsets that one write is held against, and how far
+/// before it they may start.
 static constexpr unsigned MaxRivals = 64;
 static constexpr int64_t MaxWidth = 16;
 
@@ -35,7 +35,8 @@ static bool isRead(const BlockTrace &Block, const Event &Write) {
 
 /// Whether the order of two accesses to the same bytes is open, and matters.
 static bool conflict(const Event &Write, const Event &Other) {
-  if (Write.Thread == Other.Thread || (Write.What->Atomic && Other.What->Atomic))
+  if (Write.Thread == Other.Thread ||
+      (Write.What->Atomic && Other.What->Atomic))
     return false;
   if (Write.Thread / 32 == Other.Thread / 32 &&
       (Write.WarpPhase != Other.WarpPhase || Write.What->Collective ||
@@ -61,7 +62,8 @@ static bool mayMeet(const BlockTrace &Block, const Event &Known,
          !(Known.What->Atomic && Any.What->Atomic);
 }
 
-/// For each site of Scattered accesses, those of two threads in different warps.
+/// For each site of Scattered accesses, those of two threads in different
+/// warps.
 static SmallVector<const Event *> scatteredIn(const BlockTrace &Block) {
   std::map<std::pair<unsigned, uint64_t>, SmallVector<const Event *, 2>> BySite;
   for (const ThreadTrace &T : make_second_range(Block.Threads))
@@ -131,7 +133,8 @@ Races trace::findRaces(const BlockTrace &Block) {
            std::tie(B.Place, B.E->Site, B.E->Thread, B.E->Order);
   });
   for (size_t N = All.size(); N-- > 1;)
-    if (All[N - 1].Place == All[N].Place && All[N - 1].E->Site == All[N].E->Site)
+    if (All[N - 1].Place == All[N].Place &&
+        All[N - 1].E->Site == All[N].E->Site)
       All[N - 1].Alike += All[N].Alike;
 
   Races Found;
@@ -141,7 +144,8 @@ Races trace::findRaces(const BlockTrace &Block) {
         !conflict(Write, Other))
       return;
     std::pair<unsigned, unsigned> Pair = std::minmax(Write.Site, Other.Site);
-    if (Write.What->Kind == AccessKind::Write && Other.What->Kind == AccessKind::Write &&
+    if (Write.What->Kind == AccessKind::Write &&
+        Other.What->Kind == AccessKind::Write &&
         (Unread.count(Pair) || !isRead(Block, Write)))
       Unread.insert(Pair);
     else
@@ -157,13 +161,15 @@ Races trace::findRaces(const BlockTrace &Block) {
         return E.Place < std::tuple(Key, Var, At);
       });
     };
-    auto End = Bound(Offset + Write.Bytes), Begin = Bound(Offset - MaxWidth + 1);
+    auto End = Bound(Offset + Write.Bytes),
+         Begin = Bound(Offset - MaxWidth + 1);
     // Where many threads use one place, the first and the last will do.
-    for (unsigned N = 0; N != MaxRivals && Begin < End; ++N, Begin += Begin->Alike)
+    for (unsigned N = 0; N != MaxRivals && Begin < End;
+         ++N, Begin += Begin->Alike)
       for (const Event *Other : {Begin->E, Begin[Begin->Alike - 1].E})
         if (auto Known = Found.find(std::minmax(Write.Site, Other->Site));
-            Known == Found.end() ||
-            (Known->second.inOneWarp() && Write.Thread / 32 != Other->Thread / 32))
+            Known == Found.end() || (Known->second.inOneWarp() &&
+                                     Write.Thread / 32 != Other->Thread / 32))
           Compare(Write, *Other);
   }
   addRacesByData(Block, Found);
@@ -171,7 +177,7 @@ Races trace::findRaces(const BlockTrace &Block) {
 }
 
 bool trace::runTogether(const BlockTrace &Block,
-                            std::pair<unsigned, unsigned> Pair) {
+                        std::pair<unsigned, unsigned> Pair) {
   std::set<uint64_t> Keys;
   for (bool Second : {false, true})
     for (const ThreadTrace &T : make_second_range(Block.Threads))
@@ -214,7 +220,8 @@ static std::string fixOf(const Race &Found, const SourceLoc &First,
     return "use an atomic operation, or let one thread write it after a " +
            Barrier.str();
   if (First.File != Second.File)
-    return formatv("add {0} between {1} and {2}", Barrier, First.str(), Second.str());
+    return formatv("add {0} between {1} and {2}", Barrier, First.str(),
+                   Second.str());
   if (First.Line == Second.Line)
     return formatv("read into a local variable, add {0}, and then write; in a "
                    "loop, add another at the end of the body",
@@ -222,19 +229,25 @@ static std::string fixOf(const Race &Found, const SourceLoc &First,
   return formatv("add {0} after line {1} and before line {2}{3}, where all "
                  "threads get to it",
                  Barrier, First.Line, Second.Line,
-                 InOneFunction && First.Line > Second.Line ? " of the loop's next trip" : "");
+                 InOneFunction && First.Line > Second.Line
+                     ? " of the loop's next trip"
+                     : "");
 }
 
 /// Puts first the access that comes first in a thread that makes both, or else
 /// in the source.
 static Race inOrder(const BlockTrace &Block, Race Found) {
-  auto Line = [&](const Event &E) { return Block.Places[E.Site].location().Line; };
+  auto Line = [&](const Event &E) {
+    return Block.Places[E.Site].location().Line;
+  };
   bool Swap = Line(Found.Second) < Line(Found.First);
   for (const ThreadTrace &T : make_second_range(Block.Threads)) {
-    auto Turn = [&](const Event &Like) -> std::optional<std::pair<unsigned, bool>> {
+    auto Turn =
+        [&](const Event &Like) -> std::optional<std::pair<unsigned, bool>> {
       for (const Event &E : concat<const Event>(T.Events, T.Scattered))
         if (E.Site == Like.Site && E.Interval == Like.Interval)
-          return std::pair(E.Order, !is_contained(make_pointer_range(T.Scattered), &E));
+          return std::pair(E.Order,
+                           !is_contained(make_pointer_range(T.Scattered), &E));
       return std::nullopt;
     };
     if (auto A = Turn(Found.First), B = Turn(Found.Second); A && B) {
@@ -254,26 +267,29 @@ Finding trace::describeRace(const BlockTrace &Block, Race Found) {
             Second = Block.Places[B.Site].location();
   int64_t Offset = std::max(A.Offset, B.Offset);
   uint64_t Bytes = std::min(A.Offset + A.Bytes, B.Offset + B.Bytes) - Offset;
-  Message Fix{Second, fixOf(Found, First, Second,
-                            Block.Places[A.Site].Calls == Block.Places[B.Site].Calls)};
+  Message Fix{Second,
+              fixOf(Found, First, Second,
+                    Block.Places[A.Site].Calls == Block.Places[B.Site].Calls)};
   if (Found.ByData)
-    return {Check::Race,
-            Second,
-            formatv("race on {0}: {1} {2} it while {3} of another warp {4} it; "
-                    "data choose one index, and the other takes every value",
-                    quoted(*B.Var), Block.nameOf(B.Thread), verbOf(B),
-                    Block.nameOf(A.Thread), verbOf(A)),
-            {{First, formatv("{0} {1} it here", Block.nameOf(A.Thread), verbOf(A))},
-             Fix}};
-  return {Check::Race,
-          Second,
-          formatv("race on {0}: {1} {2} {3}, which {4} of {5} warp {6}, with "
-                  "no barrier between them",
-                  quoted(*B.Var), Block.nameOf(B.Thread), verbOf(B),
-                  rangeText(*B.Var, Offset, Bytes), Block.nameOf(A.Thread),
-                  Found.inOneWarp() ? "the same" : "another", verbOf(A)),
-          {{First, formatv("{0} {1} it here", Block.nameOf(A.Thread), verbOf(A))},
-           Fix}};
+    return {
+        Check::Race,
+        Second,
+        formatv("race on {0}: {1} {2} it while {3} of another warp {4} it; "
+                "data choose one index, and the other takes every value",
+                quoted(*B.Var), Block.nameOf(B.Thread), verbOf(B),
+                Block.nameOf(A.Thread), verbOf(A)),
+        {{First, formatv("{0} {1} it here", Block.nameOf(A.Thread), verbOf(A))},
+         Fix}};
+  return {
+      Check::Race,
+      Second,
+      formatv("race on {0}: {1} {2} {3}, which {4} of {5} warp {6}, with "
+              "no barrier between them",
+              quoted(*B.Var), Block.nameOf(B.Thread), verbOf(B),
+              rangeText(*B.Var, Offset, Bytes), Block.nameOf(A.Thread),
+              Found.inOneWarp() ? "the same" : "another", verbOf(A)),
+      {{First, formatv("{0} {1} it here", Block.nameOf(A.Thread), verbOf(A))},
+       Fix}};
 }
 
 std::optional<Divergence> trace::findDivergence(const BlockTrace &Block) {
@@ -286,17 +302,20 @@ std::optional<Divergence> trace::findDivergence(const BlockTrace &Block) {
       if (N == First.size())
         First.emplace_back(Number, Next.Site);
       if (First[N].second != Next.Site)
-        return Divergence{{First[N].first, Number}, {First[N].second, Next.Site}};
+        return Divergence{{First[N].first, Number},
+                          {First[N].second, Next.Site}};
     }
   return std::nullopt;
 }
 
-Finding trace::describeDivergence(const BlockTrace &Block,
-                                      Divergence Found) {
-  const Site &A = Block.Places[Found.Sites[0]], &B = Block.Places[Found.Sites[1]];
+Finding trace::describeDivergence(const BlockTrace &Block, Divergence Found) {
+  const Site &A = Block.Places[Found.Sites[0]],
+             &B = Block.Places[Found.Sites[1]];
   // Where one helper holds both, the calls of it are what differ.
   size_t Common = std::mismatch(A.Calls.begin(), A.Calls.end(), B.Calls.begin(),
-                                B.Calls.end()).first - A.Calls.begin();
+                                B.Calls.end())
+                      .first -
+                  A.Calls.begin();
   auto Where = [&](const Site &S) {
     return userLocation(Common < S.Calls.size() ? *S.Calls[Common] : *S.I,
                         ArrayRef(S.Calls).take_front(Common));
@@ -307,11 +326,12 @@ Finding trace::describeDivergence(const BlockTrace &Block,
     std::swap(Found.Threads[0], Found.Threads[1]);
   }
   std::string Second = Block.nameOf(Found.Threads[1]);
-  return {Check::Barrier,
-          One,
-          formatv("{0} waits at this __syncthreads() while {1} waits at another",
-                  Block.nameOf(Found.Threads[0]), Second),
-          {{Other, Second + " waits here"},
-           {One, "move the barrier out of the condition or loop that the two "
-                 "threads take differently"}}};
+  return {
+      Check::Barrier,
+      One,
+      formatv("{0} waits at this __syncthreads() while {1} waits at another",
+              Block.nameOf(Found.Threads[0]), Second),
+      {{Other, Second + " waits here"},
+       {One, "move the barrier out of the condition or loop that the two "
+             "threads take differently"}}};
 }

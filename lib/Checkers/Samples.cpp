@@ -78,7 +78,7 @@ void Sampler::pin(TermId Guard) {
 }
 
 Sampler::Sampler(const Root &R, const LaunchFact *Launch, bool Invent)
-    : R(R), Launch(Launch) {
+    : R(R), Launch(Launch), Invents(Invent) {
   if (Launch)
     Formula = Launch->Formula;
   Formulas &Terms = Formula.Terms;
@@ -122,10 +122,11 @@ Sampler::at(function_ref<int64_t(const Input &)> ValueOf) const {
     Formulas::Result Holds = S.evaluate(Terms, Guard);
     // A test that cannot be read may allow just the sizes that are not tried.
     auto Hides = [&](TermId Id) {
-      return !S.Values[Id] &&
-             any_of(Terms[Id].Operands, [&](TermId In) { return S.Values[In]; });
+      return !S.Values[Id] && any_of(Terms[Id].Operands,
+                                     [&](TermId In) { return S.Values[In]; });
     };
-    if (Holds ? !*Holds : any_of(Terms.find(Guard, Term::Flag), Hides))
+    if (Holds ? !*Holds
+              : !Invents && any_of(Terms.find(Guard, Term::Flag), Hides))
       return std::nullopt;
   }
 

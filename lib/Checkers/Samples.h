@@ -57,6 +57,7 @@ private:
 
   const Root &R;
   const LaunchFact *Launch;
+  bool Invents;
 };
 
 } // namespace smemguard

@@ -54,7 +54,8 @@ TermId Explainer::choose(TermId Id) {
   Id = Terms.apply(T.K, {choose(T.Operands[0]), choose(T.Operands[1])});
   for (TermId Side : Terms[Id].Operands)
     if (all_of(Trials, [&](const Trial &One) {
-          return One.Sizes.evaluate(Terms, Side) == One.Sizes.evaluate(Terms, Id);
+          return One.Sizes.evaluate(Terms, Side) ==
+                 One.Sizes.evaluate(Terms, Id);
         }))
       return Side;
   return Id;
@@ -86,7 +87,8 @@ std::string Explainer::sizes() const {
     for (TermId Id : Terms.find(Size, Term::Variable))
       Values.insert(describe(Terms, Id) + " is " + itostr(*T.Sizes.Values[Id]));
   if (Values.empty())
-    return formatv("needs at least {0}, gets {1}", counted(T.Needed, "byte"), Gets);
+    return formatv("needs at least {0}, gets {1}", counted(T.Needed, "byte"),
+                   Gets);
   return formatv("needs at least {0} when {1}, gets {2}",
                  counted(T.Needed, "byte"), join(Values, " and "), Gets);
 }
@@ -101,8 +103,8 @@ bool Explainer::fitsTimes(uint64_t Times, uint64_t Over) const {
          any_of(Trials, [&](auto &T) { return Meant(T) / 2 < T.Needed; });
 }
 
-/// The elements that \p Bad is an access to, which in a buffer of bytes only the
-/// access itself can tell. The name may be empty.
+/// The elements that \p Bad is an access to, which in a buffer of bytes only
+/// the access itself can tell. The name may be empty.
 static std::pair<std::string, uint64_t> elementOf(const BadAccess &Bad) {
   const Declaration &Decl = Bad.Address.Var->Decl;
   if (Decl.ElementSize > 1)
@@ -172,7 +174,8 @@ Message Explainer::fix() {
 
 Finding smemguard::describeShortLaunch(Verifier &V, const Root &R,
                                        const LaunchFact &Launch,
-                                       ArrayRef<Trial> Trials, bool &HasFormula) {
+                                       ArrayRef<Trial> Trials,
+                                       bool &HasFormula) {
   Explainer Why(Launch, Trials);
   Why.translate(V.Needs.of(R.F));
   HasFormula = Why.hasFormula();
@@ -182,9 +185,9 @@ Finding smemguard::describeShortLaunch(Verifier &V, const Root &R,
                     Why.sizes())};
   noteCaller(F, Launch);
   const BadAccess &Bad = *Trials.front().Bad;
-  F.Notes.push_back({Bad.Loc, formatv("this {0} goes past the end of {1}",
-                                      nameOf(Bad.What->Kind),
-                                      quoted(*Bad.Address.Var))});
+  F.Notes.push_back(
+      {Bad.Loc, formatv("this {0} goes past the end of {1}",
+                        nameOf(Bad.What->Kind), quoted(*Bad.Address.Var))});
   F.Notes.push_back(Why.fix());
   return F;
 }

@@ -1,9 +1,9 @@
 //===- Unwritten.cpp - Reads of bytes that nothing has set ----------------===//
 //
 // Correct code often loads such bytes and then drops them. So the threads that
-// read them run again with the value marked, and only a mark that gets to global
-// memory counts. A write of a marked value sets nothing, which may take another
-// round to show.
+// read them run again with the value marked, and only a mark that gets to
+// global memory counts. A write of a marked value sets nothing, which may take
+// another round to show.
 //
 //===----------------------------------------------------------------------===//
 
@@ -63,7 +63,8 @@ Contents::Contents(const BlockTrace &Block) {
         limit(0, N - 1);
     for (auto [Var, Interval] : T.Clobbered)
       limit(storageOf(Var), Interval);
-    for (const Event &E : make_filter_range(T.Events, std::mem_fn(&Event::sets))) {
+    for (const Event &E :
+         make_filter_range(T.Events, std::mem_fn(&Event::sets))) {
       if (E.Offset + E.Bytes > LargestBlockBytes) {
         limit(storageOf(E.Var), E.Interval);
         continue;
@@ -107,7 +108,7 @@ bool trace::readsUnsetVariable(const BlockTrace &Block) {
 }
 
 std::optional<Event> trace::findUnwrittenRead(BlockTrace &Block,
-                                                  uint64_t &Budget) {
+                                              uint64_t &Budget) {
   std::vector<Event> Origins;
   // The marks of the values that have been written to unset places.
   std::map<std::pair<unsigned, int64_t>, unsigned> Carried;
@@ -121,8 +122,9 @@ std::optional<Event> trace::findUnwrittenRead(BlockTrace &Block,
       std::pair Place(storageOf(Read.Var), Read.Offset);
       if (auto It = Carried.find(Place); It != Carried.end())
         return It->second;
-      size_t N = find_if(Origins, [&](auto &E) { return E.Site == Read.Site; }) -
-                 Origins.begin();
+      size_t N =
+          find_if(Origins, [&](auto &E) { return E.Site == Read.Site; }) -
+          Origins.begin();
       if (N == MaxMarks)
         return 0;
       if (N == Origins.size())
@@ -143,8 +145,8 @@ std::optional<Event> trace::findUnwrittenRead(BlockTrace &Block,
         return Origins[countr_zero(New.Published) - FirstMark];
       for (const Event &E : New.Events)
         if (E.Taints)
-          Spreads |=
-              Carried.try_emplace({storageOf(E.Var), E.Offset}, E.Taints).second;
+          Spreads |= Carried.try_emplace({storageOf(E.Var), E.Offset}, E.Taints)
+                         .second;
     }
     if (!Spreads)
       break;
@@ -153,15 +155,16 @@ std::optional<Event> trace::findUnwrittenRead(BlockTrace &Block,
 }
 
 Finding trace::describeUnwrittenRead(const BlockTrace &Block,
-                                         const Event &Read) {
+                                     const Event &Read) {
   const SharedVariable &Var = *Read.Var;
-  return {Check::Uninit,
-          Block.Places[Read.Site].location(),
-          formatv("{0} of block {1} {2} {3} of {4}, which nothing has written, "
-                  "and the value gets to global memory",
-                  Block.nameOf(Read.Thread), triple(Block.BlockIdx),
-                  Read.writes() ? "updates" : "reads",
-                  rangeText(Var, Read.Offset, Read.Bytes), quoted(Var)),
-          {{Var.Decl.Loc, "shared memory does not start at zero; write " +
-                              quoted(Var) + " first, then call __syncthreads()"}}};
+  return {
+      Check::Uninit,
+      Block.Places[Read.Site].location(),
+      formatv("{0} of block {1} {2} {3} of {4}, which nothing has written, "
+              "and the value gets to global memory",
+              Block.nameOf(Read.Thread), triple(Block.BlockIdx),
+              Read.writes() ? "updates" : "reads",
+              rangeText(Var, Read.Offset, Read.Bytes), quoted(Var)),
+      {{Var.Decl.Loc, "shared memory does not start at zero; write " +
+                          quoted(Var) + " first, then call __syncthreads()"}}};
 }

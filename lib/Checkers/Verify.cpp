@@ -18,7 +18,8 @@ STATISTIC(NumLaunches, "Launches that are checked against their kernels");
 /// fixed part for the toolkit's headers, and a part for each instruction.
 static constexpr uint64_t UnitSteps = 120000, StepsPerInstruction = 3,
                           MaxThreadSteps = 20000;
-/// The same for the checks that go kernel by kernel until their steps are spent.
+/// The same for the checks that go kernel by kernel until their steps are
+/// spent.
 static constexpr uint64_t UnitFormulaSteps = 30000, UnitTraceSteps = 80000,
                           UnitSuspectSteps = 1000000;
 /// How many times as much -smemguard-thorough spends.

@@ -89,9 +89,11 @@ HostValue HostRun::opaque(const Expr &E, std::vector<TermId> Inputs) {
 void HostRun::store(const HostPlace &Place, const HostValue &Value) {
   // A name of a helper's own would mean nothing to its caller.
   const CallExpr *Caller = Frames.back().Caller;
-  if (!Caller || Launchers.contains(Caller->getCalleeDecl()->getCanonicalDecl()))
+  if (!Caller ||
+      Launchers.contains(Caller->getCalleeDecl()->getCanonicalDecl()))
     for (const auto &[Path, Id] : Value)
-      if (Unnamed.erase(Id) || (Pool[Id].K > Term::Flag && Pool[Id].Name.empty()))
+      if (Unnamed.erase(Id) ||
+          (Pool[Id].K > Term::Flag && Pool[Id].Name.empty()))
         Pool.Terms[Id].Name = Place.Name + Path;
   Memory.write(Place, Value);
 }
@@ -141,8 +143,8 @@ HostValue HostRun::binary(const BinaryOperator &Op) {
     TermId A = testOf(Left), B = 0;
     auto Goes = [] { return true; };
     branch(
-        Code == BO_LAnd ? A : negate(A), [&] { return B = testOf(Right), true; },
-        Goes);
+        Code == BO_LAnd ? A : negate(A),
+        [&] { return B = testOf(Right), true; }, Goes);
     TermId Short = Pool.number(Code == BO_LOr);
     return {{"", Pool.apply(Term::Select, {A, Code == BO_LOr ? Short : B,
                                            Code == BO_LOr ? B : Short})}};
@@ -265,17 +267,16 @@ HostValue HostRun::valueOf(const Expr *E) {
   bool IsLocal = Var && Var->hasLocalStorage() &&
                  !Ref->refersToEnclosingVariableOrCapture() &&
                  !Ref->isNonOdrUse();
-  if (Expr::EvalResult Result;
-      !IsLocal && !isa<UnaryOperator, ConditionalOperator>(E) &&
-      E->getType()->isIntegralOrEnumerationType() &&
-      E->EvaluateAsInt(Result, Ctx)) {
+  if (Expr::EvalResult Result; !IsLocal &&
+                               !isa<UnaryOperator, ConditionalOperator>(E) &&
+                               E->getType()->isIntegralOrEnumerationType() &&
+                               E->EvaluateAsInt(Result, Ctx)) {
     const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(E);
-    return {{"", Pool.number(
-                     Result.Val.getInt().extOrTrunc(64).getZExtValue(),
-                     Size && Size->getKind() == UETT_SizeOf
-                         ? Size->getTypeOfArgument().getAsString(
-                               Ctx.getPrintingPolicy())
-                         : "")}};
+    return {{"", Pool.number(Result.Val.getInt().extOrTrunc(64).getZExtValue(),
+                             Size && Size->getKind() == UETT_SizeOf
+                                 ? Size->getTypeOfArgument().getAsString(
+                                       Ctx.getPrintingPolicy())
+                                 : "")}};
   }
   if (std::optional<HostPlace> Place = placeOf(E))
     return Memory.read(Ctx, *Place, E->getType(), Pool);

@@ -110,7 +110,8 @@ void HostMemory::merge(const HostMemory &Other, TermId Test, Formulas &Pool) {
   bool Decidable = Pool.find(Test, Term::Flag).empty();
   for (auto It = Held.begin(); It != Held.end();) {
     auto Else = Other.Held.find(It->first);
-    if (Else == Other.Held.end() || (Else->second != It->second && !Decidable)) {
+    if (Else == Other.Held.end() ||
+        (Else->second != It->second && !Decidable)) {
       It = Held.erase(It);
       continue;
     }

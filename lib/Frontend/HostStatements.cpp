@@ -43,7 +43,8 @@ std::optional<LaunchCall> LaunchCall::of(const CallExpr &Call) {
 
 HostRun::HostRun(const FunctionDecl &F, const Functions &Launchers,
                  ArchitectureTracker &Architecture)
-    : Ctx(F.getASTContext()), Launchers(Launchers), Architecture(Architecture), Start(F.getBody()) {
+    : Ctx(F.getASTContext()), Launchers(Launchers), Architecture(Architecture),
+      Start(F.getBody()) {
   Frames.push_back({nullptr, HostPlace{"*this;", ""}});
   // The host's compile may see statements that this one does not.
   if (Start && !Architecture.touches(Start->getSourceRange()))
@@ -123,10 +124,10 @@ void HostRun::runUnordered(const Stmt &S) {
         else
           Memory.restore(AtStart);
         // Which values get to any other label is not worked out.
-        Guards.push_back(
-            Case && !FallsIn && !Case->getRHS() && !isa<SwitchCase>(Part)
-                ? operate(BO_EQ, Chosen, termOf(Case->getLHS()))
-                : Pool.add({Term::Flag, {Chosen}}));
+        Guards.push_back(Case && !FallsIn && !Case->getRHS() &&
+                                 !isa<SwitchCase>(Part)
+                             ? operate(BO_EQ, Chosen, termOf(Case->getLHS()))
+                             : Pool.add({Term::Flag, {Chosen}}));
         while (isa<SwitchCase>(Part))
           Part = cast<SwitchCase>(Part)->getSubStmt();
         FallsIn = true;
@@ -209,9 +210,10 @@ bool HostRun::run(const Stmt *S) {
   }
   // The body of a macro.
   if (const auto *Do = dyn_cast<DoStmt>(S))
-    if (bool Again;
-        Do->getCond()->EvaluateAsBooleanCondition(Again, Ctx) && !Again &&
-        !anyPart(S, [](auto &Part) { return isa<BreakStmt, ContinueStmt>(Part); }))
+    if (bool Again; Do->getCond()->EvaluateAsBooleanCondition(Again, Ctx) &&
+                    !Again && !anyPart(S, [](auto &Part) {
+                      return isa<BreakStmt, ContinueStmt>(Part);
+                    }))
       return run(Do->getBody());
   runUnordered(*S);
   return true;
@@ -242,7 +244,8 @@ std::vector<TermId> HostRun::pass(Expressions Arguments, bool MayKeep) {
 std::optional<HostValue> HostRun::follow(const CallExpr &Call) {
   const FunctionDecl *Callee = Call.getDirectCallee();
   const auto *Body =
-      Callee ? dyn_cast_or_null<CompoundStmt>(Callee->getBody(Callee)) : nullptr;
+      Callee ? dyn_cast_or_null<CompoundStmt>(Callee->getBody(Callee))
+             : nullptr;
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
   const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call);
   if (!Body || Callee->isVariadic() || (Method && Method->isVirtual()) ||
@@ -253,8 +256,9 @@ std::optional<HostValue> HostRun::follow(const CallExpr &Call) {
       }))
     return std::nullopt;
   // As dispatching macros have it: [&] { ... }().
-  bool IsLambda = isa<CXXOperatorCallExpr>(Call) && Call.getNumArgs() == 1 &&
-                  isa<LambdaExpr>(Call.getArg(0)->IgnoreUnlessSpelledInSource());
+  bool IsLambda =
+      isa<CXXOperatorCallExpr>(Call) && Call.getNumArgs() == 1 &&
+      isa<LambdaExpr>(Call.getArg(0)->IgnoreUnlessSpelledInSource());
   bool IsHelper =
       Body->size() <= MaxStatements &&
       (Callee->isConstexpr() ||
@@ -273,7 +277,7 @@ std::optional<HostValue> HostRun::follow(const CallExpr &Call) {
   if (Member) {
     const Expr *Object = Member->getImplicitObjectArgument();
     Inner.This = isa<CXXThisExpr>(Object->IgnoreParenImpCasts()) ? Inner.This
-                 : Object->getType()->isPointerType()            ? std::nullopt
+                 : Object->getType()->isPointerType() ? std::nullopt
                                                       : placeOf(Object);
   }
   // An argument may call the same helper.
@@ -284,7 +288,8 @@ std::optional<HostValue> HostRun::follow(const CallExpr &Call) {
       Given.emplace_back(HostPlace::of(*Parameter), valueOf(Argument));
     else if (anyPart(Argument, [&](const Stmt &S) {
                const auto *Inside = dyn_cast<CallExpr>(&S);
-               return Inside && declaresSameEntity(Inside->getCalleeDecl(), Callee);
+               return Inside &&
+                      declaresSameEntity(Inside->getCalleeDecl(), Callee);
              }))
       return std::nullopt;
   for (auto [Parameter, Argument] :
@@ -387,7 +392,8 @@ void HostRun::noteLaunch(const CallExpr &Call, const LaunchCall &Parts) {
     Config = valueOf(Address->getSubExpr());
     L.Bytes = Config[".dynamicSmemBytes"];
   }
-  for (auto [D, Axis] : llvm::enumerate(ArrayRef<std::string>{".x", ".y", ".z"})) {
+  for (auto [D, Axis] :
+       llvm::enumerate(ArrayRef<std::string>{".x", ".y", ".z"})) {
     L.Grid[D] = Parts.Config ? Config[".gridDim" + Axis] : Grid[Axis];
     L.Block[D] = Parts.Config ? Config[".blockDim" + Axis] : Block[Axis];
   }

@@ -16,6 +16,7 @@
 #include "clang/AST/Mangle.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace clang;
 using namespace smemguard;
@@ -96,7 +97,8 @@ bool LaunchFinder::scanCall(const CallExpr &Call) {
     Launches.push_back({&Call, Current});
     if (Current)
       Launchers.insert(Current->getCanonicalDecl());
-  } else if (Callee && Callee->hasBody() && !Callee->hasAttr<CUDADeviceAttr>()) {
+  } else if (Callee && Callee->hasBody() &&
+             !Callee->hasAttr<CUDADeviceAttr>()) {
     Callers[Callee->getCanonicalDecl()].push_back({&Call, Current});
   }
   return true;
@@ -377,6 +379,7 @@ void smemguard::collectLaunches(MangleContext &Mangler,
                                 const SourceDecls &Decls,
                                 ArchitectureTracker &Architecture,
                                 SourceFacts &F) {
+  llvm::TimeTraceScope Timed("SmemGuard launches");
   LaunchFinder Finder(Mangler, Architecture);
   Finder.scan(Decls);
   Finder.describeAll(F.Launches);

@@ -137,7 +137,8 @@ std::optional<SourceFacts> smemguard::decodeFacts(StringRef Bytes) {
   // Version 3 ends in one more list, which nothing needs.
   if (Known)
     In.fields(F);
-  if (errorToBool(In.At.takeError()) || !Known || !all_of(F.Launches, isWellFormed) ||
+  if (errorToBool(In.At.takeError()) || !Known ||
+      !all_of(F.Launches, isWellFormed) ||
       any_of(F.Flags, [](UnitFlag Flag) { return Flag > UnitFlag::Last; }))
     return std::nullopt;
   return F;

@@ -79,7 +79,8 @@ static void addCoverage(MutableArrayRef<KernelReport> Kernels, Module &M,
 
 /// \p M is as it was given. Once it has checks or places, its accesses are no
 /// longer those of the source.
-static void addFormulas(MutableArrayRef<KernelReport> Kernels, const Module &M) {
+static void addFormulas(MutableArrayRef<KernelReport> Kernels,
+                        const Module &M) {
   NeedFinder Needs(M);
   for (KernelReport &Kernel : Kernels) {
     const Function *F = M.getFunction(Kernel.Symbol);
@@ -93,8 +94,8 @@ static void addFormulas(MutableArrayRef<KernelReport> Kernels, const Module &M) 
   }
 }
 
-std::vector<KernelReport> smemguard::reportKernels(const Module &M,
-                                                   Options Opts, bool Optimise) {
+std::vector<KernelReport>
+smemguard::reportKernels(const Module &M, Options Opts, bool Optimise) {
   if (!isDeviceModule(M))
     return {};
   std::unique_ptr<Module> Copy = CloneModule(M);

@@ -158,7 +158,8 @@ Expected<Options> Options::parse(StringRef Parameters) {
     if (!Valid)
       return createStringError(
           "invalid smemguard pass parameter '" + Item +
-          "'; expected bounds[=strict], recover, parts, races, uninit, thorough, "
+          "'; expected bounds[=strict], recover, parts, races, uninit, "
+          "thorough, "
           "sized-extern=dynamic|static|keep, limit-registers=all|kernels|none, "
           "function-registers=N, ptxas=FILE, ptxas-arg=OPTION, "
           "ignorelist=FILE, disable=CHECK or "

@@ -62,9 +62,10 @@ void everyday(float *f, double *d, int n, int cols, int radius) {
   stencil<<<1, n, n * sizeof(float)>>>(f, radius);    // expected-warning {{needs 4 * n + 8 * radius bytes, gets 4 * n}} expected-note {{leaves out 8 * radius bytes, as for a halo}}
   stencil<<<1, n, n * sizeof(float)>>>(f, 1);         // expected-warning {{needs 4 * n + 8 bytes}}
   // CHECK-DAG: fix-it:{{.*}}:", 4 * cols"
-  row<<<1, 256>>>(f, cols);                       // expected-warning {{gives no dynamic shared memory: needs 4 * cols bytes, gets 0}} expected-note {{no bytes at all}}
-  guarded<<<(n + 255) / 256, 256, 256>>>(f, n);   // expected-warning {{needs 1024 bytes, gets 256}}
-  row<<<1, 32, (n - 1) * sizeof(float)>>>(f, n);  // expected-warning {{needs 4 * n bytes, gets 4 * n - 4}}
+  row<<<1, 256>>>(f, cols);                      // expected-warning {{gives no dynamic shared memory: needs 4 * cols bytes, gets 0}} expected-note {{no bytes at all}}
+  guarded<<<(n + 255) / 256, 256, 256>>>(f, n);  // expected-warning {{needs 1024 bytes, gets 256}}
+  guarded<<<radius, cols, cols>>>(f, n);         // expected-warning {{gets cols}}
+  row<<<1, 32, (n - 1) * sizeof(float)>>>(f, n); // expected-warning {{needs 4 * n bytes, gets 4 * n - 4}}
 }
 
 static size_t bytesFor(int count, size_t each) { return count * each; }
@@ -85,11 +86,11 @@ void throughLocals(float *f, Shape s, int w, int h) {
   size_t bytes = block.x;
   bytes *= sizeof(float);
   for (int round = 0; round < 3; ++round)
-    tile<<<1, block, bytes>>>(f);            // expected-warning {{needs 4 * h * w bytes, gets 4 * w}}
-  row<<<1, 64, bytesFor(w, 2)>>>(f, w);      // expected-warning {{needs 4 * w bytes, gets 2 * w}}
-  whole<<<1, 64, s.rows * s.cols>>>(s);      // expected-warning {{needs 4 * s.cols * s.rows bytes, gets s.cols * s.rows}}
+    tile<<<1, block, bytes>>>(f);       // expected-warning {{needs 4 * h * w bytes, gets 4 * w}}
+  row<<<1, 64, bytesFor(w, 2)>>>(f, w); // expected-warning {{needs 4 * w bytes, gets 2 * w}}
+  whole<<<1, 64, s.rows * s.cols>>>(s); // expected-warning {{needs 4 * s.cols * s.rows bytes, gets s.cols * s.rows}}
   int threads = nextPowerOfTwo(w);
-  perThread<<<1, threads, threads>>>(f);     // expected-warning {{needs 4 * threads bytes, gets threads}}
+  perThread<<<1, threads, threads>>>(f); // expected-warning {{needs 4 * threads bytes, gets threads}}
   int padded = roundUp(w, 32);
   row<<<1, 64, padded>>>(f, padded); // expected-warning {{needs 4 * padded bytes, gets padded}}
   switch (h) {

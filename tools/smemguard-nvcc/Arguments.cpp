@@ -106,14 +106,16 @@ static Error read(ArrayRef<std::string> Rest, unsigned Depth, StringRef Folder,
       if (Depth == MaxNesting)
         return createStringError("the option file '" + File +
                                  "' includes itself");
-      if (Error E = read(splitWords((*Contents)->getBuffer()), Depth + 1, Folder, Out))
+      if (Error E = read(splitWords((*Contents)->getBuffer()), Depth + 1,
+                         Folder, Out))
         return E;
     }
   }
   return Error::success();
 }
 
-Expected<CommandLine> nvcc::readCommandLine(ArrayRef<const char *> Argv, StringRef Folder) {
+Expected<CommandLine> nvcc::readCommandLine(ArrayRef<const char *> Argv,
+                                            StringRef Folder) {
   Words All =
       splitWords(sys::Process::GetEnv("NVCC_PREPEND_FLAGS").value_or(""));
   append_range(All, Argv);

@@ -59,7 +59,8 @@ struct CommandLine {
 
 /// Adds NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS, and expands option files,
 /// whose relative names are taken from \p Folder.
-llvm::Expected<CommandLine> readCommandLine(llvm::ArrayRef<const char *> Argv, llvm::StringRef Folder = "");
+llvm::Expected<CommandLine> readCommandLine(llvm::ArrayRef<const char *> Argv,
+                                            llvm::StringRef Folder = "");
 
 /// Splits at commas, but not inside quotes or after a backslash.
 Words splitList(llvm::StringRef List);

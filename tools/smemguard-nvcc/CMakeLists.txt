@@ -4,7 +4,6 @@ smemguard_stamp(Digest.cpp.in ${digest})
 add_library(SmemGuardNvcc OBJECT Architectures.cpp Arguments.cpp Toolkit.cpp
   Translate.cpp)
 smemguard_use_llvm(SmemGuardNvcc)
-target_include_directories(SmemGuardNvcc INTERFACE .)
 
 add_executable(smemguard-nvcc Main.cpp ${digest})
 smemguard_use_llvm(smemguard-nvcc)

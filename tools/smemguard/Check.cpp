@@ -37,9 +37,11 @@ static void noteLinks(Unit &U, Exchange &Links) {
     if (const Function *Own = M->getFunction(Launch.Kernel);
         Own && !Own->isDeclaration())
       continue;
-    for (SourceLoc *Loc : {&Launch.Loc, &Launch.Caller, &Launch.BytesArgument.Loc}) {
+    for (SourceLoc *Loc :
+         {&Launch.Loc, &Launch.Caller, &Launch.BytesArgument.Loc}) {
       U.resolve(*Loc);
-      if (SmallString<128> Path(Loc->File); *Loc && !sys::fs::make_absolute(Path))
+      if (SmallString<128> Path(Loc->File);
+          *Loc && !sys::fs::make_absolute(Path))
         Loc->File = Path.str();
     }
     Links.Outgoing.push_back(std::move(Launch));
@@ -58,13 +60,15 @@ static void exchangeLaunches(ArrayRef<Unit> Units,
     for (const LaunchFact &Launch : Own.Outgoing) {
       auto Nearness = [&, Here = StringRef(From.File)](size_t N) {
         StringRef There = Units[N].File;
-        size_t Same = std::mismatch(Here.begin(), Here.end(), There.begin(),
-                                    There.end()).first - Here.begin();
+        size_t Same =
+            std::mismatch(Here.begin(), Here.end(), There.begin(), There.end())
+                .first -
+            Here.begin();
         return Here.take_front(Same).count('/');
       };
       SmallVector<size_t, 1> Candidates = Owners.lookup(Launch.Kernel);
       sort(Candidates,
-                  [&](size_t A, size_t B) { return Nearness(A) > Nearness(B); });
+           [&](size_t A, size_t B) { return Nearness(A) > Nearness(B); });
       if (Candidates.size() == 1 ||
           (Candidates.size() > 1 &&
            Nearness(Candidates[0]) > Nearness(Candidates[1])))

@@ -23,7 +23,9 @@ static StringRef nameOf(Severity Level) {
   return Level == Severity::Error ? "error" : "warning";
 }
 
-static std::string ruleOf(Check C) { return ("smemguard-" + infoOf(C).Name).str(); }
+static std::string ruleOf(Check C) {
+  return ("smemguard-" + infoOf(C).Name).str();
+}
 
 void smemguard::printFindings(ArrayRef<Finding> Findings, ArrayRef<Unit>,
                               raw_ostream &OS) {
@@ -61,14 +63,14 @@ void smemguard::printFindingsJSON(ArrayRef<Finding> Findings,
     for (const Message &Note : F.Notes) {
       Notes.push_back(at(Note.Loc, Object{{"message", text(Note.Text)}}));
       if (Note.Fix.Loc)
-        Fix = at(Note.Fix.Loc,
-                 Object{{"length", Note.Fix.Length}, {"text", text(Note.Fix.Text)}});
+        Fix = at(Note.Fix.Loc, Object{{"length", Note.Fix.Length},
+                                      {"text", text(Note.Fix.Text)}});
     }
     All.push_back(at(F.Loc, Object{{"check", infoOf(F.Id).Name},
-                             {"severity", nameOf(F.Level)},
-                             {"message", text(F.Text)},
-                             {"notes", std::move(Notes)},
-                             {"fix", std::move(Fix)}}));
+                                   {"severity", nameOf(F.Level)},
+                                   {"message", text(F.Text)},
+                                   {"notes", std::move(Notes)},
+                                   {"fix", std::move(Fix)}}));
   }
   for (const Unit &U : Units)
     if (!U.Problem.empty())
@@ -76,9 +78,9 @@ void smemguard::printFindingsJSON(ArrayRef<Finding> Findings,
           Object{{"file", text(U.File)}, {"reason", text(U.Problem)}});
   size_t Checked = Units.size() - Unchecked.size();
   print(Object{{"version", 1},
-         {"findings", std::move(All)},
-         {"checked", Checked},
-         {"unchecked", std::move(Unchecked)}},
+               {"findings", std::move(All)},
+               {"checked", Checked},
+               {"unchecked", std::move(Unchecked)}},
         OS);
 }
 
@@ -160,10 +162,10 @@ void smemguard::printFindingsSARIF(ArrayRef<Finding> Findings,
   for (const Finding &F : Findings)
     Results.push_back(result(F));
   for (const CheckInfo &Info : allChecks())
-    Rules.push_back(
-        Object{{"id", ruleOf(Info.Id)},
-               {"shortDescription", message(Info.Summary)},
-               {"defaultConfiguration", Object{{"level", nameOf(Info.Default)}}}});
+    Rules.push_back(Object{
+        {"id", ruleOf(Info.Id)},
+        {"shortDescription", message(Info.Summary)},
+        {"defaultConfiguration", Object{{"level", nameOf(Info.Default)}}}});
   for (const Unit &U : Units)
     if (!U.Problem.empty())
       Problems.push_back(Object{{"level", "error"},
@@ -184,7 +186,7 @@ void smemguard::printFindingsSARIF(ArrayRef<Finding> Findings,
              {"columnKind", "unicodeCodePoints"},
              {"results", std::move(Results)}};
   print(Object{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-         {"version", "2.1.0"},
-         {"runs", Array{std::move(Run)}}},
+               {"version", "2.1.0"},
+               {"runs", Array{std::move(Run)}}},
         OS);
 }

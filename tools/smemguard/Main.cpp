@@ -88,7 +88,8 @@ static int check(ArrayRef<StringRef> Arguments) {
                     .Case("sarif", printFindingsSARIF)
                     .Default(nullptr);
   if (!Print)
-    OrExit(misuse("the formats are text, json and sarif, not '" + Format + "'"));
+    OrExit(
+        misuse("the formats are text, json and sarif, not '" + Format + "'"));
   if (Asked.Files.empty() && Asked.Build.empty()) {
     if (!sys::fs::exists("compile_commands.json"))
       OrExit(misuse("check takes files, or a build folder after -p"));

@@ -1,7 +1,7 @@
 //===- Units.cpp - The files to look at -----------------------------------===//
 
 #include "Units.h"
-#include "Arguments.h"
+#include "../smemguard-nvcc/Arguments.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -68,8 +68,7 @@ static Expected<std::vector<Unit>> readDatabase(StringRef Place) {
 
   std::vector<Unit> Units;
   std::set<std::pair<std::string, nvcc::Words>> Seen;
-  std::string Beside =
-      absolute(workingFolder(), sys::path::parent_path(Path));
+  std::string Beside = absolute(workingFolder(), sys::path::parent_path(Path));
   for (auto [N, Entry] : enumerate(*All->getAsArray())) {
     json::Path::Root Root;
     json::ObjectMapper Fields(Entry, Root);
@@ -95,8 +94,8 @@ static Expected<std::vector<Unit>> readDatabase(StringRef Place) {
     // A shell would have ended the command there.
     for (const std::string &Word : Rest.take_until(
              [](StringRef Word) { return Word == "&&" || Word == ";"; }))
-      if (Word != File && (StringRef(Word).starts_with("-") ||
-                           shown(Folder, Word) != U.File))
+      if (Word != File &&
+          (StringRef(Word).starts_with("-") || shown(Folder, Word) != U.File))
         U.Arguments.push_back(Word);
     Units.push_back(std::move(U));
   }
@@ -130,8 +129,9 @@ Expected<std::vector<Unit>> smemguard::findUnits(const Request &Asked) {
       if (Units.size() == Before)
         Units.emplace_back(Unit{Name}).Problem =
             Name + ": no command in " + Asked.Build + " compiles it as CUDA";
-    } else if (is_contained({".cu", ".cuh", ".cpp", ".cc", ".cxx", ".h", ".hpp"},
-                            Extension)) {
+    } else if (is_contained(
+                   {".cu", ".cuh", ".cpp", ".cc", ".cxx", ".h", ".hpp"},
+                   Extension)) {
       Units.push_back({Name, workingFolder().str(), {}, Unit::NvccOrClang});
     } else {
       Units.push_back({File, workingFolder().str()});

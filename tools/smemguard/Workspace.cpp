@@ -1,7 +1,7 @@
 //===- Workspace.cpp - Compiles the units' device code --------------------===//
 
+#include "../smemguard-nvcc/Translate.h"
 #include "Input.h"
-#include "Translate.h"
 #include "Units.h"
 #include "smemguard/Support/Checks.h"
 #include "llvm/ADT/StringExtras.h"
@@ -129,7 +129,8 @@ void Workspace::compile(Unit &U) const {
                            std::nullopt, {StringRef(), Log.str(), Log.str()}, 0,
                            0, &Trouble))
     return;
-  Fail("it does not compile with Clang" + (Trouble.empty() ? "" : ": " + Trouble));
+  Fail("it does not compile with Clang" +
+       (Trouble.empty() ? "" : ": " + Trouble));
   if (auto Said = MemoryBuffer::getFile(Log))
     U.Log = (*Said)->getBuffer();
 }
@@ -160,8 +161,8 @@ void Workspace::forEach(StringRef Verb,
   for (size_t N = 0; N != Units.size(); ++N)
     Pool.async([&, N] {
       if (std::lock_guard Lock(Showing); Shows)
-        errs() << "\r\033[K[" << ++Started << '/' << Units.size() << "] " << Verb
-               << ' ' << sys::path::filename(Units[N].File);
+        errs() << "\r\033[K[" << ++Started << '/' << Units.size() << "] "
+               << Verb << ' ' << sys::path::filename(Units[N].File);
       Work(Units[N], N);
     });
   Pool.wait();

@@ -48,7 +48,8 @@ struct KernelReport {
 
 /// Describes the kernels of \p M as the passes have left them, or would. With
 /// \p Optimise, it is as it comes from Clang and is optimised first.
-std::vector<KernelReport> reportKernels(const llvm::Module &M, Options Opts, bool Optimise = false);
+std::vector<KernelReport> reportKernels(const llvm::Module &M, Options Opts,
+                                        bool Optimise = false);
 
 void printReport(llvm::ArrayRef<KernelReport> Kernels, llvm::raw_ostream &OS);
 void printReportJSON(llvm::ArrayRef<KernelReport> Kernels,

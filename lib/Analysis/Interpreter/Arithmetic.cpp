@@ -207,9 +207,8 @@ static unsigned marksOf(const Operator &Op, ArrayRef<Datum> Operands) {
 
 /// Floats that come from integers are kept as their bits, for the sake of such
 /// guards as `threadIdx.x < blockDim.x / 32.f`.
-static std::optional<Datum> foldFloats(const Operator &Op,
-                                       ArrayRef<Datum> Operands,
-                                       const DataLayout &DL) {
+static std::optional<Datum>
+foldFloats(const Operator &Op, ArrayRef<Datum> Operands, const DataLayout &DL) {
   const auto *I = dyn_cast<Instruction>(&Op);
   if (!isa_and_nonnull<BinaryOperator, CastInst, FCmpInst>(I) ||
       isa<BitCastInst>(I) || I->getType()->isVectorTy() ||
@@ -263,7 +262,9 @@ Datum smemguard::compute(const Operator &Op, ArrayRef<Datum> Operands,
   case Instruction::SExt:
     return resize(Operands[0], Ty, /*Signed=*/true);
   case Instruction::AddrSpaceCast:
-    return Operands[0].isAddress() ? Operands[0] : Datum::unknown(Ty, Operands[0].Taints & Global);
+    return Operands[0].isAddress()
+               ? Operands[0]
+               : Datum::unknown(Ty, Operands[0].Taints & Global);
   case Instruction::Trunc:
   case Instruction::ZExt:
   case Instruction::PtrToInt:

@@ -187,7 +187,8 @@ Interpreter::Run::Edge Interpreter::Run::leave(BasicBlock &BB) {
   if (isTogether()) {
     // Such a test may leave one thread to go on alone.
     auto *Cmp = dyn_cast<ICmpInst>(Last->getOperand(0));
-    if (!Test.number() && !(Cmp && Cmp->isEquality() && (Test.Taints & FromThread)))
+    if (!Test.number() &&
+        !(Cmp && Cmp->isEquality() && (Test.Taints & FromThread)))
       visitTogether(BB, R);
     noteSkipped(BB, R);
   }

@@ -77,7 +77,8 @@ unsigned Regions::effectsOf(Instruction &I) {
     return StoresTo(Fill->getRawDest());
   // To add to a value is not to set it.
   if (const auto *Update = dyn_cast<AtomicRMWInst>(&I))
-    return Polls | (Update->getOperation() == AtomicRMWInst::Xchg ? Stores : 0U);
+    return Polls |
+           (Update->getOperation() == AtomicRMWInst::Xchg ? Stores : 0U);
   auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)
     return isa<AtomicCmpXchgInst>(I) ? Polls | Stores
@@ -97,8 +98,9 @@ unsigned Regions::effectsOf(Instruction &I) {
     Effects = Unseen;
   if (Callee)
     for (Instruction &Inner : instructions(*Callee))
-      Effects |= effectsOf(Inner) |
-                 (any_of(Inner.operand_values(), namesShared) ? NamesShared : 0U);
+      Effects |=
+          effectsOf(Inner) |
+          (any_of(Inner.operand_values(), namesShared) ? NamesShared : 0U);
   if (Callee && Callee->getName().contains("cluster_map_shared"))
     Effects |= Remote;
   return Callees[Call->getCalledOperand()] = Effects;

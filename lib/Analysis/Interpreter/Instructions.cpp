@@ -37,10 +37,12 @@ static bool isSwitch(const ICmpInst &Cmp) {
   const auto *Load = dyn_cast<LoadInst>(Cmp.getOperand(0));
   const auto *Slot = Load ? dyn_cast<AllocaInst>(Load->getOperand(0)) : nullptr;
   return Slot && isa<ConstantInt>(Cmp.getOperand(1)) &&
-         (ICmpInst::isGT(Cmp.getPredicate()) || ICmpInst::isGE(Cmp.getPredicate())) &&
+         (ICmpInst::isGT(Cmp.getPredicate()) ||
+          ICmpInst::isGE(Cmp.getPredicate())) &&
          all_of(Slot->users(), [](const User *U) {
-           return !isa<StoreInst>(U) || (isa<Argument>(U->getOperand(0)) &&
-                  isKernel(*cast<StoreInst>(U)->getFunction()));
+           return !isa<StoreInst>(U) ||
+                  (isa<Argument>(U->getOperand(0)) &&
+                   isKernel(*cast<StoreInst>(U)->getFunction()));
          });
 }
 
@@ -52,7 +54,8 @@ Datum Interpreter::Run::evaluate(User &Op) {
   if (isa<ICmpInst>(Op)) {
     if (T.ImaginaryBlock && (Value.Taints & Grows))
       Value.Bits.resetAll();
-    if ((Value.Taints & Guessed) && Value.number() == 1U && isSwitch(cast<ICmpInst>(Op)))
+    if ((Value.Taints & Guessed) && Value.number() == 1U &&
+        isSwitch(cast<ICmpInst>(Op)))
       Value.Bits.resetAll();
     return Value;
   }

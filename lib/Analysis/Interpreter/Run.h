@@ -50,8 +50,7 @@ private:
   void meet(Meeting::Kind K, const llvm::Instruction &At, unsigned Effects);
   void visitTogether(llvm::BasicBlock &BB, const Region &R);
   void noteSkipped(llvm::BasicBlock &BB, const Region &R);
-  void clobberThrough(llvm::Value *Object, bool ByCallee,
-                      unsigned Depth = 0);
+  void clobberThrough(llvm::Value *Object, bool ByCallee, unsigned Depth = 0);
   void noteStore(llvm::Instruction &I);
 
   // Instructions.cpp

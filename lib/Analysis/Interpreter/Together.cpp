@@ -52,8 +52,8 @@ void Interpreter::Run::visitTogether(BasicBlock &BB, const Region &R) {
   }
 }
 
-void Interpreter::Run::clobberThrough(Value *Object,
-                                      bool ByCallee, unsigned Depth) {
+void Interpreter::Run::clobberThrough(Value *Object, bool ByCallee,
+                                      unsigned Depth) {
   if (auto *Load = dyn_cast<LoadInst>(Object)) {
     auto *Slot = dyn_cast<AllocaInst>(Load->getPointerOperand());
     Value *From = getUnderlyingObject(Load->getPointerOperand());
@@ -74,9 +74,8 @@ void Interpreter::Run::clobberThrough(Value *Object,
       }
     return;
   }
-  Datum Pointer = isa<Argument, Constant, AllocaInst>(Object)
-                      ? valueOf(Object)
-                      : Datum();
+  Datum Pointer =
+      isa<Argument, Constant, AllocaInst>(Object) ? valueOf(Object) : Datum();
   if (Pointer.Object ? ByCallee && Memory.mayHoldAddress(Pointer)
                      : !(Pointer.Taints & Global))
     Watcher.clobber(Pointer.Var);
