@@ -95,9 +95,9 @@ void Recorder::touch(const Touch &T) {
     // The members of a struct may be read back one by one.
     for (uint64_t At = 0; At < std::min<uint64_t>(T.Bytes, 256); At += 4)
       Writes[{Var, *Offset + At}] = E.Order;
-  } else if (MarksOf) {
-    MarksRead = MarksOf(E);
   }
+  if (MarksOf)
+    MarksRead = MarksOf(E);
   Trace.Events.push_back(E);
 }
 

@@ -88,7 +88,8 @@ public:
   /// Runs threads that have not run yet, the most telling first, until there
   /// are \p Count or \p Budget is spent.
   void extend(size_t Count, uint64_t &Budget);
-  /// Runs a thread, or runs it again. \p MarksOf gives the Marks of each read.
+  /// Runs a thread, or runs it again. \p MarksOf sees each event, and gives the
+  /// Marks of what it reads.
   void run(unsigned Number, uint64_t &Budget,
            llvm::function_ref<unsigned(const Event &)> MarksOf = nullptr);
   bool isWhole() const { return Threads.size() == Sizes.threads(); }

@@ -27,6 +27,8 @@ class Contents {
 public:
   explicit Contents(const BlockTrace &Block);
   bool isUnset(const Event &Read) const;
+  /// Whether no other thread sets the start of what \p Read reads.
+  bool isOwn(const Event &Read) const;
   bool isEverSet(const Event &Read) const {
     return Bytes.count(storageOf(Read.Var)) || Read.Interval >= horizon(Read);
   }
@@ -45,6 +47,8 @@ private:
   struct Byte {
     const Event *First = nullptr;
     bool Contested = false;
+    /// Whether two threads write it at any time.
+    bool Shared = false;
   };
   std::map<unsigned, std::vector<Byte>> Bytes;
   /// The first interval of which nothing is certain.
@@ -71,11 +75,13 @@ Contents::Contents(const BlockTrace &Block) {
       }
       std::vector<Byte> &All = Bytes[storageOf(E.Var)];
       All.resize(std::max<size_t>(All.size(), E.Offset + E.Bytes));
-      for (Byte &B : MutableArrayRef(All).slice(E.Offset, E.Bytes))
+      for (Byte &B : MutableArrayRef(All).slice(E.Offset, E.Bytes)) {
+        B.Shared |= B.First && E.Thread != B.First->Thread;
         if (!B.First || E.Interval < B.First->Interval)
-          B = {&E};
+          B = {&E, false, B.Shared};
         else if (E.Interval == B.First->Interval)
           B.Contested |= E.Thread != B.First->Thread;
+      }
     }
   }
 }
@@ -96,13 +102,22 @@ bool Contents::isUnset(const Event &Read) const {
       });
 }
 
+bool Contents::isOwn(const Event &Read) const {
+  auto It = Bytes.find(storageOf(Read.Var));
+  if (It == Bytes.end() || size_t(Read.Offset) >= It->second.size() ||
+      Read.Interval >= horizon(Read))
+    return false;
+  const Byte &B = It->second[Read.Offset];
+  return B.First && !B.Shared && B.First->Thread == Read.Thread;
+}
+
 bool trace::readsUnsetVariable(const BlockTrace &Block) {
   // A sum that starts from an unset value writes it, but reads it first.
   Contents Known(Block);
   std::set<unsigned> Seen;
   for (const Event &E : Block.Threads.begin()->second.Events)
     if (Seen.insert(storageOf(E.Var)).second && Known.isUnset(E) &&
-        (!Known.isEverSet(E) || !E.Interval))
+        (!Known.isEverSet(E) || !E.Interval || Known.isOwn(E)))
       return true;
   return false;
 }
@@ -116,10 +131,21 @@ std::optional<Event> trace::findUnwrittenRead(BlockTrace &Block,
     // Running a thread again replaces the events that Known refers to.
     BlockTrace Before = Block;
     Contents Known(Before);
+    // The running thread's last writes, where those were marked.
+    std::map<std::pair<unsigned, int64_t>, unsigned> Own;
     auto MarksOf = [&](const Event &Read) -> unsigned {
+      std::pair Place(storageOf(Read.Var), Read.Offset);
+      if (Read.What->Kind == AccessKind::Write) {
+        Own.erase(Own.lower_bound(Place),
+                  Own.lower_bound({Place.first, Place.second + Read.Bytes}));
+        if (Read.Taints)
+          Own[Place] = Read.Taints;
+        return 0;
+      }
+      if (auto It = Own.find(Place); It != Own.end() && Known.isOwn(Read))
+        return It->second;
       if (!Known.isUnset(Read))
         return 0;
-      std::pair Place(storageOf(Read.Var), Read.Offset);
       if (auto It = Carried.find(Place); It != Carried.end())
         return It->second;
       size_t N =
@@ -139,6 +165,7 @@ std::optional<Event> trace::findUnwrittenRead(BlockTrace &Block,
         continue;
       if (!Budget)
         return std::nullopt;
+      Own.clear();
       Block.run(Number, Budget, MarksOf);
       const ThreadTrace &New = Block.Threads[Number];
       if (New.Published)

@@ -58,9 +58,6 @@ static void write(json::OStream &J, const KernelReport &Kernel) {
   J.attribute("static_limit", Kernel.Arch.StaticLimit);
   J.attribute("dynamic_bytes", Kernel.DynamicBytes);
   J.attribute("has_unsized", Kernel.HasUnsized);
-  J.attribute("dynamic_formula",
-              Kernel.Formula.empty() ? nullptr : text(Kernel.Formula));
-  J.attribute("dynamic_formula_complete", Kernel.FormulaIsComplete);
   J.attribute("opt_in_limit", Kernel.Arch.OptInLimit);
   writeAll(J, "variables", Kernel.Variables);
   const Coverage &C = Kernel.Accesses;
@@ -71,6 +68,9 @@ static void write(json::OStream &J, const KernelReport &Kernel) {
   });
   J.attribute("checked_at_entry", C.CheckedAtEntry);
   writeAll(J, "unchecked_accesses", C.Unchecked);
+  J.attribute("dynamic_formula",
+              Kernel.Formula.empty() ? nullptr : text(Kernel.Formula));
+  J.attribute("dynamic_formula_complete", Kernel.FormulaIsComplete);
 }
 
 void smemguard::printReportJSON(ArrayRef<KernelReport> Kernels,

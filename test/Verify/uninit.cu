@@ -35,6 +35,19 @@ __global__ void sums(const float *in, float *out) {
   out[threadIdx.x] = sum[31 - threadIdx.x];
 }
 
+__global__ void dot(const float *in, float *out, int n) {
+  __shared__ float sum[4];
+  for (int i = threadIdx.x; i < n; i += blockDim.x)
+    sum[threadIdx.x] += in[i]; // expected-warning {{of 'sum', which nothing has written}}
+  for (unsigned s = 2; s; s /= 2) {
+    __syncthreads();
+    if (threadIdx.x < s)
+      sum[threadIdx.x] += sum[threadIdx.x + s];
+  }
+  if (threadIdx.x == 0)
+    *out = sum[0];
+}
+
 __global__ void lastHalo(const float *in, float *out, int n) {
   __shared__ float window[33];
   int t = threadIdx.x, i = blockIdx.x * 32 + t;
@@ -63,6 +76,7 @@ void launch(int *p, float *f, int n, int bins) {
   histogram<true><<<1, 64, bins * sizeof(int)>>>(p, p, n, bins);
   histogram<false><<<1, 64, bins * sizeof(int)>>>(p, p, n, bins);
   sums<<<1, 32>>>(f, f);
+  dot<<<1, 4>>>(f, f, 16);
   lastHalo<<<2, 32>>>(f, f, 64);
   dropped<<<1, 32>>>(p, p);
 }
