@@ -26,7 +26,7 @@ static std::string spell(const Sum &S) {
            std::tuple(B->second > 0, B->first.size(), A->first);
   });
   std::string Text;
-  for (auto [Factors, Times] : make_pointee_range(Products)) {
+  for (const auto &[Factors, Times] : make_pointee_range(Products)) {
     std::vector<std::string> All = Factors;
     if (AbsoluteValue(Times) != 1 || All.empty())
       All.insert(All.begin(), utostr(AbsoluteValue(Times)));

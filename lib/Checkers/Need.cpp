@@ -13,6 +13,7 @@
 #include "smemguard/Analysis/Proof/Prover.h"
 #include "smemguard/Support/Target.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/ReplaceConstant.h"

@@ -9,7 +9,7 @@
 ; CHECK-SAME: {"name":"rest","type":"i8[]","memory":"dynamic","offset":0,"size":null,
 ; CHECK-SAME: "accesses":{"proved":1,"checked":1,"unchecked":0}
 ; TEXT:      static    50000 of 49152 bytes (848 too many)
-; TEXT-NEXT: dynamic   what the launch gives
+; TEXT-NEXT: dynamic needs 4 bytes
 
 target triple = "nvptx64-nvidia-cuda"
 
