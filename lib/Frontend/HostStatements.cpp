@@ -392,8 +392,8 @@ void HostRun::noteLaunch(const CallExpr &Call, const LaunchCall &Parts) {
     Config = valueOf(Address->getSubExpr());
     L.Bytes = Config[".dynamicSmemBytes"];
   }
-  for (auto [D, Axis] :
-       llvm::enumerate(ArrayRef<std::string>{".x", ".y", ".z"})) {
+  for (unsigned D : {0, 1, 2}) {
+    std::string Axis{'.', "xyz"[D]};
     L.Grid[D] = Parts.Config ? Config[".gridDim" + Axis] : Grid[Axis];
     L.Block[D] = Parts.Config ? Config[".blockDim" + Axis] : Block[Axis];
   }
