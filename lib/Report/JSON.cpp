@@ -68,6 +68,9 @@ static void write(json::OStream &J, const KernelReport &Kernel) {
   });
   J.attribute("checked_at_entry", C.CheckedAtEntry);
   writeAll(J, "unchecked_accesses", C.Unchecked);
+  J.attribute("dynamic_formula",
+              Kernel.Formula.empty() ? nullptr : text(Kernel.Formula));
+  J.attribute("dynamic_formula_complete", Kernel.FormulaIsComplete);
 }
 
 void smemguard::printReportJSON(ArrayRef<KernelReport> Kernels,

@@ -2,6 +2,7 @@
 
 #include "smemguard/Analysis/Interpreter/State.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
@@ -107,6 +108,7 @@ static Datum binary(const Operator &Op, const Datum &A, const Datum &B) {
   if (is_contained({Instruction::URem, Instruction::SRem, Instruction::And},
                    Opcode))
     Result.Taints &= ~Grows;
+  Result.Taints &= Result.Bits.isConstant() ? ~(Global | Marks) : ~Global;
   if ((!A.Var && !B.Var) || (Opcode == Instruction::Sub && A.Var == B.Var))
     return Result;
   Result.Var = A.Var ? A.Var : B.Var;
@@ -123,7 +125,7 @@ static Datum offsetBy(const GEPOperator &GEP, ArrayRef<Datum> Operands,
                       const DataLayout &DL) {
   Datum Result = Operands.consume_front();
   if (!Result.isAddress())
-    return Datum::unknown(*GEP.getType());
+    return Datum::unknown(*GEP.getType(), Result.Taints & Global);
   unsigned Width = DL.getIndexTypeSizeInBits(GEP.getType());
   SmallMapVector<Value *, APInt, 4> Scales;
   APInt Fixed(Width, 0);
@@ -155,7 +157,10 @@ static Datum compare(const ICmpInst &Cmp, const Datum &A, const Datum &B) {
                                   ? Cmp.getSignedPredicate()
                                   : Cmp.getPredicate());
   }
-  unsigned Taints = A.Taints | B.Taints;
+  unsigned Taints = (A.Taints | B.Taints) & ~Global;
+  // A size is seldom tested for one value, as a mode is.
+  if (Cmp.isEquality() && (Taints & (Guessed | FromThread)) == Guessed)
+    Holds.reset();
   return Holds ? Datum::integer(*Cmp.getType(), *Holds, Taints)
                : Datum::unknown(*Cmp.getType(), Taints);
 }
@@ -185,11 +190,64 @@ static Datum intrinsic(const IntrinsicInst &Call, ArrayRef<Datum> Operands) {
                 Operands[0], Operands[1]);
 }
 
+/// For an operation that is not worked out, such as one on floats.
+static unsigned marksOf(const Operator &Op, ArrayRef<Datum> Operands) {
+  unsigned Taints = 0;
+  const auto *Call = dyn_cast<IntrinsicInst>(&Op);
+  if (isa<SelectInst>(Op)) {
+    if (std::optional<uint64_t> Which = Operands[0].number())
+      Taints = Operands[*Which ? 1 : 2].Taints;
+  } else if (Op.getType()->isFloatingPointTy() || isa<CastInst>(Op)) {
+    if (Call ? !Call->isConvergent() : !isa<CallBase>(Op))
+      for (const Datum &Operand : Operands)
+        Taints |= Operand.Taints;
+  }
+  return Taints & (Marks | FromData);
+}
+
+/// Floats that come from integers are kept as their bits, for the sake of such
+/// guards as `threadIdx.x < blockDim.x / 32.f`.
+static std::optional<Datum>
+foldFloats(const Operator &Op, ArrayRef<Datum> Operands, const DataLayout &DL) {
+  const auto *I = dyn_cast<Instruction>(&Op);
+  if (!isa_and_nonnull<BinaryOperator, CastInst, FCmpInst>(I) ||
+      isa<BitCastInst>(I) || I->getType()->isVectorTy() ||
+      !(I->getType()->isFloatingPointTy() ||
+        I->getOperand(0)->getType()->isFloatingPointTy()))
+    return std::nullopt;
+  SmallVector<Constant *, 2> Known;
+  unsigned Taints = 0;
+  for (auto [V, Value] : zip(I->operand_values(), Operands)) {
+    Type *Ty = V->getType();
+    Taints |= Value.Taints;
+    if (isa<ConstantFP>(V))
+      Known.push_back(const_cast<ConstantFP *>(cast<ConstantFP>(V)));
+    else if (!Value.number() ||
+             Value.Bits.getBitWidth() != Ty->getPrimitiveSizeInBits())
+      return std::nullopt;
+    else if (Ty->isIntegerTy())
+      Known.push_back(ConstantInt::get(Ty, Value.Bits.One));
+    else
+      Known.push_back(
+          ConstantFP::get(Ty, APFloat(Ty->getFltSemantics(), Value.Bits.One)));
+  }
+  Constant *Result = ConstantFoldInstOperands(I, Known, DL);
+  if (!isa_and_nonnull<ConstantInt, ConstantFP>(Result))
+    return std::nullopt;
+  return Datum{KnownBits::makeConstant(
+                   isa<ConstantInt>(Result)
+                       ? cast<ConstantInt>(Result)->getValue()
+                       : cast<ConstantFP>(Result)->getValue().bitcastToAPInt()),
+               nullptr, 0, Taints};
+}
+
 Datum smemguard::compute(const Operator &Op, ArrayRef<Datum> Operands,
                          const DataLayout &DL) {
   const Type &Ty = *Op.getType();
+  if (std::optional<Datum> Value = foldFloats(Op, Operands, DL))
+    return *Value;
   if (!Ty.isIntOrPtrTy())
-    return Datum::unknown(Ty);
+    return Datum::unknown(Ty, marksOf(Op, Operands));
   if (Instruction::isBinaryOp(Op.getOpcode()))
     return binary(Op, Operands[0], Operands[1]);
   if (const auto *Call = dyn_cast<IntrinsicInst>(&Op))
@@ -204,7 +262,9 @@ Datum smemguard::compute(const Operator &Op, ArrayRef<Datum> Operands,
   case Instruction::SExt:
     return resize(Operands[0], Ty, /*Signed=*/true);
   case Instruction::AddrSpaceCast:
-    return Operands[0].isAddress() ? Operands[0] : Datum::unknown(Ty);
+    return Operands[0].isAddress()
+               ? Operands[0]
+               : Datum::unknown(Ty, Operands[0].Taints & Global);
   case Instruction::Trunc:
   case Instruction::ZExt:
   case Instruction::PtrToInt:
@@ -212,6 +272,6 @@ Datum smemguard::compute(const Operator &Op, ArrayRef<Datum> Operands,
   case Instruction::Freeze:
     return resize(Operands[0], Ty);
   default:
-    return Datum::unknown(Ty);
+    return Datum::unknown(Ty, marksOf(Op, Operands));
   }
 }
