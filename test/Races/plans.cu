@@ -63,10 +63,9 @@ KERNEL(chosen) {
   io[t] = tile[t];
 }
 
-// The warp is whole again before it votes.
+// A vote is kept apart from the code around it.
 // ALL-LABEL: define{{.*}} @votes(
-// ALL: @llvm.nvvm.bar.warp.sync(i32 -1)
-// ALL-NEXT: @llvm.nvvm.vote.ballot.sync(i32 -1
+// ALL: call i32 @__smemguard_shadow_exchange(
 KERNEL(votes) {
   __shared__ int tile[64];
   tile[io[t]] = t;

@@ -230,20 +230,10 @@ bool smemguard::involvesCluster(Instruction &I) {
   });
 }
 
-bool smemguard::involvesWholeWarp(Instruction &I) {
-  for (const Step &S : stepsOf(I)) {
-    Words W(S);
-    if (!is_contained({"shfl", "vote", "match", "redux"}, W.first()))
-      continue;
-    if (!W.has("sync") || S.Values.size() < 3 || !S.When || !S.When->empty())
-      return false;
-    // Most intrinsics have the mask first, behind the place for the result.
-    bool IsFirst = isa<IntrinsicInst>(I) && W.first() != "redux";
-    std::optional<int64_t> Mask =
-        (IsFirst ? S.Values[1] : S.Values.back()).constant();
-    return Mask && uint32_t(*Mask) == ~0u;
-  }
-  return false;
+bool smemguard::exchangesInWarp(Instruction &I) {
+  return any_of(stepsOf(I), [](const Step &S) {
+    return is_contained({"shfl", "vote", "match", "redux"}, Words(S).first());
+  });
 }
 
 std::optional<SyncOperand> smemguard::multicastRanks(Instruction &I) {

@@ -10,12 +10,14 @@
 #include "smemguard/Analysis/Memory/SharedVariables.h"
 #include "smemguard/IR/InlineAsm.h"
 #include "smemguard/IR/Names.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include <map>
 
 using namespace llvm;
 using namespace smemguard;
@@ -150,11 +152,12 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
     B.call("inline_name_variable", {S.Block, B.getInt32(N), B.getInt32(Var->Id),
                                     Extent.first, Extent.second});
   // No peer may come before the block's shadow is whole.
-  emitPTX(B,
-          K.InCluster ? "barrier.cluster.arrive; barrier.cluster.wait;"
-                      : "barrier.sync 0;",
-          "~{memory}")
-      ->setConvergent();
+  if (K.InCluster)
+    emitPTX(B, "barrier.cluster.arrive; barrier.cluster.wait;", "~{memory}")
+        ->setConvergent();
+  // An aligned barrier also leaves each warp whole, as it was at the start.
+  B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all,
+                    B.getInt32(0));
   if (Pattern)
     B.call("inline_confirm_pattern", {S.Block, Key});
   return S;
@@ -176,11 +179,45 @@ void smemguard::discourageUnrolling(Body &Copy) {
                                                   {"llvm.loop.unroll."}, Hint));
 }
 
-void smemguard::reconverge(ArrayRef<Instruction *> Collectives) {
-  for (Instruction *I : Collectives) {
-    IRBuilder<> B(I);
-    B.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, B.getInt32(~0u));
-  }
+/// A function that runs \p Call on its own parameters, constants aside.
+static Function *wrap(CallInst &Call) {
+  Function *F =
+      Function::Create(Call.getFunctionType(), GlobalValue::InternalLinkage,
+                       names::ShadowEntry + "exchange", Call.getModule());
+  F->addFnAttr(Attribute::NoInline);
+  F->setConvergent();
+  for (StringRef Kind : {"target-cpu", "target-features"})
+    if (Call.getFunction()->hasFnAttribute(Kind))
+      F->addFnAttr(Call.getFunction()->getFnAttribute(Kind));
+  IRBuilder<> B(BasicBlock::Create(F->getContext(), "", F));
+  Instruction *Copy = B.Insert(Call.clone());
+  Copy->setDebugLoc({});
+  for (Argument &Parameter : F->args())
+    if (Use &Operand = Copy->getOperandUse(Parameter.getArgNo());
+        !isa<Constant>(Operand))
+      Operand = &Parameter;
+  Copy->getType()->isVoidTy() ? B.CreateRetVoid() : B.CreateRet(Copy);
+  return F;
+}
+
+void smemguard::isolateExchanges(ArrayRef<BasicBlock *> Starts) {
+  std::map<SmallVector<Value *>, Function *> Wrappers;
+  for (BasicBlock *Start : Starts)
+    for (BasicBlock *Block : depth_first(Start))
+      for (Instruction &I : *Block) {
+        if (!exchangesInWarp(I))
+          continue;
+        auto &Call = cast<CallInst>(I);
+        SmallVector<Value *> Fixed;
+        for (Value *Operand : Call.operands())
+          Fixed.push_back(isa<Constant, InlineAsm>(Operand) ? Operand
+                                                            : nullptr);
+        Function *&Wrapper = Wrappers[Fixed];
+        if (!Wrapper)
+          Wrapper = wrap(Call);
+        Call.setCalledFunction(Wrapper);
+        Call.setAttributes({});
+      }
 }
 
 Function &smemguard::copyWithState(Function &F) {

@@ -21,10 +21,12 @@ ShadowCode::State emitEntry(KernelShadow &K, llvm::BasicBlock &Copy,
 /// Keeps the checked code small, which saves ptxas more than it costs to run.
 void discourageUnrolling(Body &Copy);
 
-/// A call of the runtime can leave a warp in pieces. This brings it together
-/// ahead of each of \p Collectives, since the code that ptxas 13.0 has for such
-/// a warp can overwrite a predicate: CUB's radix sort then ranks keys wrongly.
-void reconverge(llvm::ArrayRef<llvm::Instruction *> Collectives);
+/// Moves each shuffle and vote from \p Starts on into a function of its own.
+///
+/// A call of the runtime can leave a warp in pieces. The code that ptxas 13.0
+/// has for a vote in such a warp can overwrite a predicate that is in use
+/// around it, and CUB's radix sort then ranks keys wrongly.
+void isolateExchanges(llvm::ArrayRef<llvm::BasicBlock *> Starts);
 
 /// A private copy of \p F whose last parameters are a ShadowCode::State.
 llvm::Function &copyWithState(llvm::Function &F);

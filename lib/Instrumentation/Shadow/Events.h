@@ -96,8 +96,6 @@ struct Body {
   llvm::Function *F;
   std::vector<llvm::BasicBlock *> Blocks;
   std::deque<Event> Events;
-  /// Those that involve the whole warp.
-  std::vector<llvm::Instruction *> Collectives;
   llvm::DenseMap<const llvm::Instruction *, Event *> At;
 };
 

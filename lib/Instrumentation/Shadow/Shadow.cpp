@@ -48,8 +48,8 @@ public:
   KernelChecker(Function &Kernel, const Notes &Users, const Callees &Graph,
                 Instrumentation &Unit)
       : K(Kernel, Unit.Reporter), Users(Users), Graph(Graph), Opts(Unit.Opts) {}
-  /// Adds the functions that it has changed to \p Changed.
-  void check(KernelNotes &Of, SmallVectorImpl<Function *> &Changed);
+  /// Adds the first block of each body that it has changed to \p Changed.
+  void check(KernelNotes &Of, SmallVectorImpl<BasicBlock *> &Changed);
 
   KernelShadow K;
 
@@ -91,7 +91,7 @@ Callees::Callees(Module &M, const Notes &Users)
           auto *Call = dyn_cast<CallBase>(&I);
           return !E.Accesses.empty() || !E.Orderings.empty() ||
                  !E.Matrices.empty() || involvesCluster(I) ||
-                 involvesWholeWarp(I) || (Call && isUnknown(*Call));
+                 (Call && isUnknown(*Call));
         }))
       WithEvents.insert(&F);
   for (unsigned N = 0; N != WithEvents.size(); ++N) {
@@ -126,8 +126,6 @@ void KernelChecker::addBody(Function &F, std::vector<BasicBlock *> Blocks) {
       Event E = Users.eventOf(I);
       Graph.classify(E);
       K.InCluster |= involvesCluster(I);
-      if (involvesWholeWarp(I))
-        B.Collectives.push_back(&I);
       if (isa<ReturnInst>(I) && &F == &K.Kernel)
         E.Orderings.push_back({Ordering::Exit, "return"});
       for (const Ordering &O : E.Orderings) {
@@ -212,7 +210,7 @@ bool KernelChecker::plan() {
 }
 
 void KernelChecker::check(KernelNotes &Of,
-                          SmallVectorImpl<Function *> &Changed) {
+                          SmallVectorImpl<BasicBlock *> &Changed) {
   Function &Kernel = K.Kernel;
   K.Recovers = Opts.Recover;
   addBody(Kernel, copyBody(Kernel));
@@ -252,7 +250,6 @@ void KernelChecker::check(KernelNotes &Of,
     if (K.keeps(KeepsWriters))
       checkRaces(B, Code);
     followOrder(B, Code, Opts.Races);
-    reconverge(B.Collectives);
     for (Event &E : B.Events)
       if (E.Callee)
         callWithState(*cast<CallBase>(E.I), *Copies[E.Callee], Code.S);
@@ -262,7 +259,7 @@ void KernelChecker::check(KernelNotes &Of,
       Promises.addAttribute(Kind);
     B.F->removeFnAttrs(Promises);
     B.F->setConvergent();
-    Changed.push_back(B.F);
+    Changed.push_back(B.Blocks.front());
   }
   Enter->setArgOperand(0, K.unit());
 }
@@ -287,7 +284,7 @@ ShadowChecker::ShadowChecker(Module &M, ModuleAnalysisManager &AM,
 
 void ShadowChecker::run() {
   Callees Graph(M, Users);
-  SmallVector<Function *> Changed;
+  SmallVector<BasicBlock *> Changed;
   bool InCluster = false;
   for (auto &[Kernel, Of] : Kernels) {
     if (!canDuplicateBody(*Kernel)) {
@@ -307,6 +304,7 @@ void ShadowChecker::run() {
   if (Changed.empty())
     return;
   linkShadowRuntime(M, InCluster);
+  isolateExchanges(Changed);
 
   // What the optimiser has yet to run would leave the clocks in memory.
   FunctionPassManager CleanUp;
@@ -315,7 +313,8 @@ void ShadowChecker::run() {
   CleanUp.addPass(InstCombinePass());
   CleanUp.addPass(SimplifyCFGPass());
   CleanUp.addPass(EarlyCSEPass());
-  for (Function *F : Changed) {
+  for (BasicBlock *Start : Changed) {
+    Function *F = Start->getParent();
     Unit.FAM.invalidate(*F, PreservedAnalyses::none());
     if (!F->hasOptNone())
       CleanUp.run(*F, Unit.FAM);

@@ -1,10 +1,15 @@
-"""Runs clang-tidy on the given files, with their usual headers precompiled."""
+"""Runs clang-tidy on the given files, with their usual headers precompiled.
+
+Most of a run goes on those headers, so the files of a folder are tried as one.
+If that fails, by a finding or by a clash of names, each half is tried alone.
+"""
 
 import argparse
 import os
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -58,7 +63,7 @@ else:
 def flags_for(file):
     if args.cuda:
         return CUDA
-    if file.match("Runtime/device/*"):
+    if "device" in file.parts:
         device = ["--target=nvptx64-nvidia-cuda", "-march=sm_75", "-nogpulib"]
         return [*device, "-ffreestanding", "-Wno-unknown-cuda-version"]
     if "Runtime" in file.parts or file.parts[0] == "test":
@@ -66,13 +71,29 @@ def flags_for(file):
     return CLANG if "Frontend" in file.parts else LLVM
 
 
-def passes(file):
-    command = ["clang-tidy", "--quiet", file, "--", *FLAGS, *flags_for(file)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode:
-        print(done.stdout, done.stderr)
-    return done.returncode == 0
+def run(source, like):
+    command = ["clang-tidy", "--quiet", "--config-file=.clang-tidy", source, "--"]
+    command += [*FLAGS, f"-iquote{like.parent}", *flags_for(like)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
+def passes(files):
+    if len(files) == 1:
+        done = run(files[0], files[0])
+        if done.returncode:
+            print(done.stdout, done.stderr)
+        return done.returncode == 0
+    with tempfile.NamedTemporaryFile(dir=args.scratch, suffix=".cpp") as joined:
+        Path(joined.name).write_bytes(b"".join(map(Path.read_bytes, files)))
+        if run(joined.name, files[0]).returncode == 0:
+            return True
+    half = len(files) // 2
+    return passes(files[:half]) & passes(files[half:])
+
+
+batches = {}
+for file in args.files:
+    is_program = args.cuda or file.parts[0] == "test"
+    batches.setdefault(file if is_program else file.parent, []).append(file)
 with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-    sys.exit(not all(list(pool.map(passes, args.files))))
+    sys.exit(not all(list(pool.map(passes, batches.values()))))

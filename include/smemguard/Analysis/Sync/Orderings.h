@@ -70,8 +70,8 @@ llvm::SmallVector<Ordering, 1> orderingsOf(llvm::Instruction &I);
 /// Whether \p I makes an address in another block, or meets the cluster.
 bool involvesCluster(llvm::Instruction &I);
 
-/// Whether \p I always starts with a shuffle, vote or the like of all 32 lanes.
-bool involvesWholeWarp(llvm::Instruction &I);
+/// Whether \p I has a shuffle, a vote or the like.
+bool exchangesInWarp(llvm::Instruction &I);
 
 /// If \p I may copy to several blocks, the mask of their ranks; all ones if
 /// that is not known.

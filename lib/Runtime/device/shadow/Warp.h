@@ -48,7 +48,7 @@ inline uint32_t fromLane(uint32_t Lanes, uint32_t Value, uint32_t Lane) {
 inline void syncLanes(uint32_t Lanes) {
   asm volatile("bar.warp.sync %0;" ::"r"(Lanes) : "memory");
 }
-inline void syncBlock() { asm volatile("barrier.sync 0;" ::: "memory"); }
+inline void syncBlock() { asm volatile("bar.sync 0;" ::: "memory"); }
 inline void fenceBlock() { asm volatile("fence.acq_rel.cta;" ::: "memory"); }
 inline void fenceDevice() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 
