@@ -2,8 +2,9 @@
 // RUN: clang++ -std=c++17 -I%root/include -I%root/lib/Runtime %s -o %t -ffunction-sections -Wl,--gc-sections
 // RUN: %t | FileCheck %s --match-full-lines
 
-#include "device/Boxes.h"
 #include "Inputs/CpuDevice.h"
+
+#include "device/Boxes.h"
 #include "host/launch/TensorMaps.cpp"
 
 using namespace smemguard;
