@@ -59,8 +59,8 @@ Verifier::Verifier(Module &M, ModuleAnalysisManager &AM, const Options &Opts,
                          (Opts.Thorough ? 8 : 1) *
                              (UnitSteps + StepsPerInstruction * Size) /
                              std::max<uint64_t>(Sharers, 1));
-  FormulaSteps = Times * (UnitFormulaSteps + Size / 4);
-  TraceSteps = Times * (UnitTraceSteps + Size / 2);
+  FormulaSteps = Times * (UnitFormulaSteps + (Opts.Thorough ? Size / 4 : 0));
+  TraceSteps = Times * (UnitTraceSteps + (Opts.Thorough ? Size / 2 : 0));
   SuspectSteps = UnitSuspectSteps * (Opts.Thorough ? 8 : 1);
   for (Function &F : M)
     for (Instruction &I : instructions(F))
