@@ -5,7 +5,7 @@
 // CHECK-LABEL: kernel reduce
 // CHECK: dynamic needs 8 * blockDim.x bytes{{$}}
 // JSON: "dynamic_formula": "8 * blockDim.x",
-// JSON-NEXT: "dynamic_formula_complete": true,
+// JSON-NEXT: "dynamic_formula_complete": true
 __global__ void reduce(double *data) {
   extern __shared__ double partial[];
   partial[threadIdx.x] = data[threadIdx.x];
@@ -34,7 +34,7 @@ __global__ void carved(Shape shape, int extra) {
 // CHECK-LABEL: kernel histogram
 // CHECK: dynamic needs 4 * bins bytes, and perhaps more: some of its accesses have no known bound
 // JSON: "dynamic_formula": "4 * bins",
-// JSON-NEXT: "dynamic_formula_complete": false,
+// JSON-NEXT: "dynamic_formula_complete": false
 __global__ void histogram(const int *in, int bins) {
   extern __shared__ float counts[];
   fill(counts, bins);
