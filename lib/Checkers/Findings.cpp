@@ -19,7 +19,7 @@ std::vector<Finding> smemguard::collectFindings(Module &M, const Options &Opts,
                                                 ArrayRef<LaunchFact> Foreign,
                                                 StringRef Folder) {
   SourceFacts Source = readFacts(M);
-  expandAddressTables(M);
+  expandAddressTables(M, Opts);
   for (const LaunchFact &Launch : Foreign) {
     addUserFile(M, Launch.Loc.File);
     // Either unit may opt in.

@@ -74,6 +74,7 @@ static void addCoverage(MutableArrayRef<KernelReport> Kernels, Module &M,
         Kernel.Accesses.CheckedAtEntry += C->CheckedAtEntry;
         Kernel.Accesses.CheckedInPlace += C->CheckedInPlace;
         append_range(Kernel.Accesses.Unchecked, C->Unchecked);
+        append_range(Kernel.Accesses.Parts, C->Parts);
       }
 }
 
@@ -107,7 +108,7 @@ smemguard::reportKernels(const Module &M, Options Opts, bool Optimise) {
     forgetAnalyses(*Copy, AM);
   std::unique_ptr<Module> Given = CloneModule(*Copy);
   if (Optimise) {
-    expandAddressTables(*Copy);
+    expandAddressTables(*Copy, Opts);
     forgetAnalyses(*Copy, AM);
     PB.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(*Copy, AM);
     forgetAnalyses(*Copy, AM);

@@ -39,6 +39,13 @@ static void write(json::OStream &J, const Coverage::Gap &Gap) {
   J.attribute("reason", text(Gap.Reason));
 }
 
+static void write(json::OStream &J, const Coverage::Part &Part) {
+  J.attribute("name", text(Part.Name));
+  J.attribute("variable", text(Part.Variable));
+  J.attribute("bytes", Part.Extent.empty() ? nullptr : text(Part.Extent));
+  write(J, Part.Loc);
+}
+
 static void write(json::OStream &J, const KernelReport &Kernel);
 
 template <typename Range>
@@ -68,6 +75,8 @@ static void write(json::OStream &J, const KernelReport &Kernel) {
   });
   J.attribute("checked_at_entry", C.CheckedAtEntry);
   writeAll(J, "unchecked_accesses", C.Unchecked);
+  if (!C.Parts.empty())
+    writeAll(J, "parts", C.Parts);
   J.attribute("dynamic_formula",
               Kernel.Formula.empty() ? nullptr : text(Kernel.Formula));
   J.attribute("dynamic_formula_complete", Kernel.FormulaIsComplete);

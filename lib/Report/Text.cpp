@@ -111,6 +111,10 @@ static void printAccesses(const Coverage &C, raw_ostream &OS) {
   OS << ", " << C.Unchecked.size() << " unchecked\n";
   for (const Coverage::Gap &Gap : C.Unchecked)
     OS << "    " << Gap.Loc.str() << ": " << Gap.Reason << '\n';
+  for (const Coverage::Part &P : C.Parts)
+    OS << "  part      '" << P.Name << "' of '" << P.Variable << "', "
+       << (P.Extent.empty() ? "to its end" : P.Extent + " bytes") << ", at "
+       << P.Loc.str() << '\n';
 }
 
 void smemguard::printReport(ArrayRef<KernelReport> Kernels, raw_ostream &OS) {

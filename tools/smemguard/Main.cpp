@@ -124,6 +124,8 @@ static int report(ArrayRef<StringRef> Arguments) {
       U.resolve(Kernel.Loc);
       for (KernelReport::Variable &Var : Kernel.Variables)
         U.resolve(Var.Loc);
+      for (Coverage::Part &Part : Kernel.Accesses.Parts)
+        U.resolve(Part.Loc);
       for (Coverage::Gap &Gap : Kernel.Accesses.Unchecked)
         U.resolve(Gap.Loc);
       if (Seen.emplace(Kernel.Symbol, Kernel.Loc.str()).second)

@@ -63,9 +63,9 @@ int main(int, char **Argv) {
   // CARVE:      launched at {{.*}}text.cu:[[#@LINE+2]] as <<<1, 256, 1024>>>
   // CARVE-NEXT: hint: this launch needs at least 2048 dynamic bytes
   fill<<<1, 256, 1024>>>(Is("carve") ? 256 : 0);
-  // ELEMENTS: hint: 128 looks like a number of elements, and the launch takes bytes: 128 * 4 = 512
+  // ELEMENTS: hint: 128 looks like a count of elements, but the third launch argument is in bytes: 128 * 4 = 512
   fill<<<1, 128, Is("elements") ? 128 : 512>>>(0);
-  // NO-BYTES: hint: the launch gives no dynamic bytes
+  // NO-BYTES: hint: the launch gives no bytes at all
   fill<<<1, 64, Is("no-bytes") ? 0 : 256>>>(0);
   // BLOCKS: thread (0,0,0) of block (1,0,0)
   // BLOCKS: hint: block 0 did not fault here and later blocks did

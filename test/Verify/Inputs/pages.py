@@ -8,7 +8,7 @@ from pathlib import Path
 directory, scratch, plugin, *compiler = sys.argv[1:]
 opt = ["opt", f"-load-pass-plugin={plugin}", "-passes=smemguard", "-disable-output"]
 # These have no example that fails to compile on its own.
-OTHERS = {"extern-layout", "sized-extern-rdc", "subobject"}
+OTHERS = {"extern-layout", "part", "sized-extern-rdc", "subobject"}
 
 pages = [p for p in sorted(Path(directory).glob("*.md")) if p.stem not in OTHERS]
 assert pages

@@ -218,12 +218,13 @@ void Diagnosis::findHints() {
     Hints[0].add("the graph node gives no dynamic bytes; set sharedMemBytes in "
                  "its parameters");
   else if (!F.Limit)
-    Hints[0].add("the launch gives no dynamic bytes; pass their number as the "
+    Hints[0].add("the launch gives no bytes at all; pass their number as the "
                  "third argument of <<<>>>");
   else if (Element > 1 && FitsAsElements &&
            (Needed == F.Limit * Element ||
             (!TypeIsBytes && (F.Limit == Threads || IsOdd))))
-    Hints[0].add("%u looks like a number of elements, and the launch takes "
+    Hints[0].add("%u looks like a count of elements, but the third launch "
+                 "argument is in "
                  "bytes: %u * %" PRIu64 " = %" PRIu64,
                  F.Limit, F.Limit, Element, F.Limit * Element);
   if (Needed < BeyondAnyBlock)
