@@ -109,6 +109,7 @@ smemguard::reportKernels(const Module &M, Options Opts, bool Optimise) {
   std::unique_ptr<Module> Given = CloneModule(*Copy);
   if (Optimise) {
     expandAddressTables(*Copy, Opts);
+    markParts(*Copy, AM, Opts);
     forgetAnalyses(*Copy, AM);
     PB.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(*Copy, AM);
     forgetAnalyses(*Copy, AM);

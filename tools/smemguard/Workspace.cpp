@@ -75,6 +75,8 @@ static Words deviceOptions(ArrayRef<std::string> All, std::string &Parameters) {
                                "-flto", "-ftime-trace", "--cuda-host-only"})) {
       Kept.emplace_back(Word);
     }
+    if (Word == "-smemguard-parts")
+      Parameters += "parts;";
     if (Word.consume_front("-smemguard-") &&
         StartsWithAny({"disable=", "error=", "sized-extern="}))
       for (StringRef Item : split(Value, ','))
