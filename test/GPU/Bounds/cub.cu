@@ -6,8 +6,8 @@
 // RUN: %t histogram 2>&1 | FileCheck %s --check-prefix=RIGHT --implicit-check-not=smemguard
 // RUN: not %t.injected select 2>&1 | FileCheck %s -DKERNEL=DeviceSelectSweepKernel
 // RUN: not %t.injected histogram 2>&1 | FileCheck %s -DKERNEL=DeviceHistogramSweepKernel
-// COVERED-DAG: agent_select_if.cuh:{{.*}} is {{proved|checked}}
-// COVERED-DAG: agent_histogram.cuh:{{.*}} is {{proved|checked}}
+// COVERED-DAG: dispatch_select_if.cuh:{{.*}} is {{proved|checked}}
+// COVERED-DAG: dispatch_histogram.cuh:{{.*}} is {{proved|checked}}
 // RIGHT: right
 // CHECK: smemguard: out-of-bounds: {{.*}} past the end of '{{.*}}temp_storage'
 // CHECK: [[KERNEL]]

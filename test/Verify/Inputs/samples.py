@@ -5,8 +5,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-# Their launches are not written with <<<>>>.
-RUN_TIME_ONLY = {"graph-node-without-shared-bytes", "opt-in-lowered-by-smaller-plan"}
+RUN_TIME_ONLY = {
+    # Their launches are not written with <<<>>>.
+    "graph-node-without-shared-bytes",
+    "opt-in-lowered-by-smaller-plan",
+    # GPU/Races/samples.test has these, and the samples of synchronisation.
+    "harmless-collisions",
+    "syncwarp-then-one-lane-arrives",
+}
 
 
 def messages(*arguments):
@@ -17,9 +23,9 @@ def messages(*arguments):
 samples = sorted(Path(sys.argv[1]).glob("*.cu"))
 assert samples
 for sample in samples:
-    if sample.stem in RUN_TIME_ONLY:
-        continue
     source = sample.read_text()
+    if sample.stem in RUN_TIME_ONLY or re.search("kind: (race|barrier|uninit)", source):
+        continue
     said = messages(sample, "-DFIXED")
     assert not said, said
     if "kind: accept" in source:
