@@ -5,5 +5,6 @@ set(wrapper ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/smemguard-clang++)
 smemguard_stamp(smemguard-clang++.in ${wrapper}
   -DCLANGXX=${SMEMGUARD_CLANGXX} -DLLVM_MAJOR=${SMEMGUARD_LLVM_MAJOR})
 add_custom_target(smemguard-wrapper ALL DEPENDS ${wrapper})
-configure_file(smemguard-nvcc.h ${PROJECT_BINARY_DIR}/include/smemguard-nvcc.h
-  COPYONLY)
+foreach(header smemguard-nvcc.h smemguard-simd.h)
+  configure_file(${header} ${PROJECT_BINARY_DIR}/include/${header} COPYONLY)
+endforeach()

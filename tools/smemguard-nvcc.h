@@ -1,10 +1,13 @@
 // What nvcc declares and Clang 22 does not. smemguard-clang++ includes this
-// file, so that programs written for nvcc compile as they are.
+// file, so that programs written for nvcc compile as they are. Names are long
+// enough to stay clear of macros such as -DB=32.
 #pragma clang system_header
 
 #ifdef __CLANG_CUDA_RUNTIME_WRAPPER_H__
 #include <math.h> // Brings isfinite and its like to host code.
 #include <type_traits>
+
+#include "smemguard-simd.h"
 
 // CUTLASS leaves this empty under Clang, and TMA then faults on a copy of its
 // tensor map.
@@ -28,11 +31,11 @@ template <class T>
 using IsNumber = std::integral_constant<bool, std::is_arithmetic<T>::value ||
                                                   std::is_enum<T>::value>;
 /// Like nvcc's overloads, at least as wide as an int.
-template <class A, class B, class... None>
+template <class Lhs, class Rhs, class... None>
 using Number =
-    typename std::enable_if<IsNumber<A>::value && IsNumber<B>::value &&
+    typename std::enable_if<IsNumber<Lhs>::value && IsNumber<Rhs>::value &&
                                 !sizeof...(None),
-                            decltype(A() + B())>::type;
+                            decltype(Lhs() + Rhs())>::type;
 
 /// The registers that hold a value of this many bytes.
 template <int Bytes> struct Bits;
@@ -59,20 +62,21 @@ using Piece = std::integral_constant<int, alignof(T) < 16 ? alignof(T) : 16>;
 
 // For host code. The empty pack makes these lose to any min and max of the
 // program's own. As under nvcc, a NaN counts as missing.
-template <class A, class B, class... None>
-smemguard_nvcc::Number<A, B, None...> min(A First, B Second, None...) {
-  smemguard_nvcc::Number<A, B> X = First, Y = Second;
-  return Y < X || X != X ? Y : X;
+template <class Lhs, class Rhs, class... None>
+smemguard_nvcc::Number<Lhs, Rhs, None...> min(Lhs First, Rhs Second, None...) {
+  smemguard_nvcc::Number<Lhs, Rhs> One = First, Two = Second;
+  return Two < One || One != One ? Two : One;
 }
-template <class A, class B, class... None>
-smemguard_nvcc::Number<A, B, None...> max(A First, B Second, None...) {
-  smemguard_nvcc::Number<A, B> X = First, Y = Second;
-  return X < Y || X != X ? Y : X;
+template <class Lhs, class Rhs, class... None>
+smemguard_nvcc::Number<Lhs, Rhs, None...> max(Lhs First, Rhs Second, None...) {
+  smemguard_nvcc::Number<Lhs, Rhs> One = First, Two = Second;
+  return One < Two || One != One ? Two : One;
 }
 
 // As under nvcc, the optimiser neither drops nor merges these accesses.
 #define SMEMGUARD_LOAD(Hint, Bytes, Form, ...)                                 \
-  __device__ __forceinline__ void ld##Hint(const char *From, Bits<Bytes> &V) { \
+  __device__ __forceinline__ void ld##Hint(const char *From,                   \
+                                           Bits<Bytes> &Part) {                \
     asm volatile("ld.global." #Hint Form                                       \
                  : __VA_ARGS__                                                 \
                  : "l"(From)                                                   \
@@ -80,44 +84,44 @@ smemguard_nvcc::Number<A, B, None...> max(A First, B Second, None...) {
   }
 #define SMEMGUARD_LOADS(Hint)                                                  \
   namespace smemguard_nvcc {                                                   \
-  SMEMGUARD_LOAD(Hint, 1, ".u8 %0, [%1];", "=h"(V.Low))                        \
-  SMEMGUARD_LOAD(Hint, 2, ".b16 %0, [%1];", "=h"(V.Low))                       \
-  SMEMGUARD_LOAD(Hint, 4, ".b32 %0, [%1];", "=r"(V.Low))                       \
-  SMEMGUARD_LOAD(Hint, 8, ".b64 %0, [%1];", "=l"(V.Low))                       \
-  SMEMGUARD_LOAD(Hint, 16, ".v2.b64 {%0, %1}, [%2];", "=l"(V.Low),             \
-                 "=l"(V.High))                                                 \
+  SMEMGUARD_LOAD(Hint, 1, ".u8 %0, [%1];", "=h"(Part.Low))                     \
+  SMEMGUARD_LOAD(Hint, 2, ".b16 %0, [%1];", "=h"(Part.Low))                    \
+  SMEMGUARD_LOAD(Hint, 4, ".b32 %0, [%1];", "=r"(Part.Low))                    \
+  SMEMGUARD_LOAD(Hint, 8, ".b64 %0, [%1];", "=l"(Part.Low))                    \
+  SMEMGUARD_LOAD(Hint, 16, ".v2.b64 {%0, %1}, [%2];", "=l"(Part.Low),          \
+                 "=l"(Part.High))                                              \
   }                                                                            \
   template <class T> __device__ __forceinline__ T __ld##Hint(const T *From) {  \
     constexpr int Step = smemguard_nvcc::Piece<T>::value;                      \
     T Value;                                                                   \
     for (unsigned At = 0; At != sizeof(T); At += Step) {                       \
-      smemguard_nvcc::Bits<Step> V;                                            \
-      smemguard_nvcc::ld##Hint((const char *)From + At, V);                    \
-      __builtin_memcpy((char *)&Value + At, &V, Step);                         \
+      smemguard_nvcc::Bits<Step> Part;                                         \
+      smemguard_nvcc::ld##Hint((const char *)From + At, Part);                 \
+      __builtin_memcpy((char *)&Value + At, &Part, Step);                      \
     }                                                                          \
     return Value;                                                              \
   }
 #define SMEMGUARD_STORE(Hint, Bytes, Form, ...)                                \
-  __device__ __forceinline__ void st##Hint(char *To, Bits<Bytes> V) {          \
+  __device__ __forceinline__ void st##Hint(char *To, Bits<Bytes> Part) {       \
     asm volatile("st.global." #Hint Form ::"l"(To), __VA_ARGS__ : "memory");   \
   }
 #define SMEMGUARD_STORES(Hint)                                                 \
   namespace smemguard_nvcc {                                                   \
-  SMEMGUARD_STORE(Hint, 1, ".u8 [%0], %1;", "h"(V.Low))                        \
-  SMEMGUARD_STORE(Hint, 2, ".b16 [%0], %1;", "h"(V.Low))                       \
-  SMEMGUARD_STORE(Hint, 4, ".b32 [%0], %1;", "r"(V.Low))                       \
-  SMEMGUARD_STORE(Hint, 8, ".b64 [%0], %1;", "l"(V.Low))                       \
-  SMEMGUARD_STORE(Hint, 16, ".v2.b64 [%0], {%1, %2};", "l"(V.Low),             \
-                  "l"(V.High))                                                 \
+  SMEMGUARD_STORE(Hint, 1, ".u8 [%0], %1;", "h"(Part.Low))                     \
+  SMEMGUARD_STORE(Hint, 2, ".b16 [%0], %1;", "h"(Part.Low))                    \
+  SMEMGUARD_STORE(Hint, 4, ".b32 [%0], %1;", "r"(Part.Low))                    \
+  SMEMGUARD_STORE(Hint, 8, ".b64 [%0], %1;", "l"(Part.Low))                    \
+  SMEMGUARD_STORE(Hint, 16, ".v2.b64 [%0], {%1, %2};", "l"(Part.Low),          \
+                  "l"(Part.High))                                              \
   }                                                                            \
   template <class T>                                                           \
   __device__ __forceinline__ void __st##Hint(                                  \
       T *To, typename std::remove_cv<T>::type Value) {                         \
     constexpr int Step = smemguard_nvcc::Piece<T>::value;                      \
     for (unsigned At = 0; At != sizeof(T); At += Step) {                       \
-      smemguard_nvcc::Bits<Step> V = {};                                       \
-      __builtin_memcpy(&V, (char *)&Value + At, Step);                         \
-      smemguard_nvcc::st##Hint((char *)To + At, V);                            \
+      smemguard_nvcc::Bits<Step> Part = {};                                    \
+      __builtin_memcpy(&Part, (char *)&Value + At, Step);                      \
+      smemguard_nvcc::st##Hint((char *)To + At, Part);                         \
     }                                                                          \
   }
 SMEMGUARD_LOADS(ca)
@@ -130,9 +134,9 @@ SMEMGUARD_STORES(wb)
 #undef SMEMGUARD_STORE
 #undef SMEMGUARD_STORES
 
-template <class = void> __device__ __forceinline__ float __tanhf(float X) {
-  asm("tanh.approx.f32 %0, %0;" : "+f"(X));
-  return X;
+template <class = void> __device__ __forceinline__ float __tanhf(float One) {
+  asm("tanh.approx.f32 %0, %0;" : "+f"(One));
+  return One;
 }
 
 // Clang's atomics serve the whole system, which takes in every scope.

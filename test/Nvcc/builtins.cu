@@ -1,5 +1,5 @@
 // What nvcc takes and Clang alone does not. Cache hints keep their loops.
-// RUN: smemguard-nvcc -ptx %s -o - | FileCheck %s
+// RUN: smemguard-nvcc -ptx -DA=1 -DB=2 -DL=3 %s -o - | FileCheck %s
 // RUN: not smemguard-nvcc -ptx -DMANAGED %s -o %t 2>&1 | FileCheck %s --check-prefix=MANAGED
 
 // CHECK-LABEL: .entry poll(

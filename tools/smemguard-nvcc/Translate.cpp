@@ -85,9 +85,12 @@ static void addArithmetic(const CommandLine &Line, Words &Out) {
     return Line.last(Name, Default ? "true" : "false") == "true";
   };
   // -ffast-math would also assume that there are no NaNs or infinities.
-  if (Fast)
-    add(Out, "-fgpu-approx-transcendentals -Xarch_device -fapprox-func "
-             "-D__USE_FAST_MATH__");
+  if (Fast) {
+    add(Out, "-fgpu-approx-transcendentals -Xarch_device -fapprox-func");
+    // Clang's headers would still call libdevice's exact forms of these.
+    for (StringRef Name : {"expf", "exp10f", "log10f", "powf", "tanf", "tanhf"})
+      Out.push_back(("-D__nv_" + Name + "=__nv_fast_" + Name).str());
+  }
   if (Is("ftz", Fast))
     add(Out, "-fgpu-flush-denormals-to-zero");
   if (Is("prec-div", !Fast) == Fast)
