@@ -63,14 +63,11 @@ constexpr uint32_t PatternSlots = 64;
 enum class Agent : uint32_t { Thread, Copy, BulkRead, Multiply, BulkWrite };
 
 /// An access as the pass describes it: a site's number, with these above it.
-enum AccessFlag : uint32_t {
-  Writes = 1 << SiteBits,
-  IsAtomic = Writes << 1,
-  /// The lanes of a warp make it together, so that none owns any one byte.
-  IsCollective = Writes << 2,
-  /// The bytes that it writes are known.
-  HasValue = Writes << 3,
-};
+constexpr uint32_t Writes = 1 << SiteBits, IsAtomic = Writes << 1;
+/// The lanes of a warp make it together, so that none owns any one byte.
+constexpr uint32_t IsCollective = Writes << 2;
+/// The bytes that it writes are known.
+constexpr uint32_t HasValue = Writes << 3;
 constexpr uint32_t AgentShift = SiteBits + 4;
 
 /// What a thread knows, in four registers. Its own accesses happen at time

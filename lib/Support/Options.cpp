@@ -34,6 +34,10 @@ static cl::opt<bool>
     UninitFlag("smemguard-uninit", cl::cat(Category),
                cl::desc("Find uses of unwritten shared memory at run time"));
 
+static cl::opt<bool> FallbacksFlag(
+    "smemguard-fallbacks", cl::cat(Category),
+    cl::desc("Say at run time which kernels fail their entry test"));
+
 static cl::opt<bool> ThoroughFlag(
     "smemguard-thorough", cl::cat(Category),
     cl::desc("Look further at compile time, and for races inside a warp"));
@@ -103,17 +107,18 @@ template <typename T> static StringRef spell(cl::opt<T> &Flag, T Value) {
 }
 
 static Options withImplied(Options Opts) {
-  if ((Opts.Recover || Opts.Parts || Opts.Races || Opts.Uninit) &&
+  if ((Opts.Recover || Opts.Parts || Opts.Races || Opts.Uninit ||
+       Opts.Fallbacks) &&
       !Opts.checksBounds())
     Opts.Bounds = BoundsMode::On;
   return Opts;
 }
 
 Options Options::fromCommandLine() {
-  return withImplied({BoundsFlag, RecoverFlag, PartsFlag, RacesFlag, UninitFlag,
-                      SizedExternFlag, IgnoreListFlag, DisableFlag, ErrorFlag,
-                      RegistersFlag, FunctionRegistersFlag, PtxasFlag,
-                      PtxasArgumentFlag, ThoroughFlag});
+  return withImplied(
+      {BoundsFlag, RecoverFlag, PartsFlag, RacesFlag, UninitFlag, FallbacksFlag,
+       SizedExternFlag, IgnoreListFlag, DisableFlag, ErrorFlag, RegistersFlag,
+       FunctionRegistersFlag, PtxasFlag, PtxasArgumentFlag, ThoroughFlag});
 }
 
 Expected<Options> Options::parse(StringRef Parameters) {
@@ -135,6 +140,8 @@ Expected<Options> Options::parse(StringRef Parameters) {
       Valid = Opts.Races = true;
     else if (Item == "uninit")
       Valid = Opts.Uninit = true;
+    else if (Item == "fallbacks")
+      Valid = Opts.Fallbacks = true;
     else if (Item == "thorough")
       Valid = Opts.Thorough = true;
     else if (Name == "sized-extern")
@@ -159,7 +166,7 @@ Expected<Options> Options::parse(StringRef Parameters) {
       return createStringError(
           "invalid smemguard pass parameter '" + Item +
           "'; expected bounds[=strict], recover, parts, races, uninit, "
-          "thorough, "
+          "fallbacks, thorough, "
           "sized-extern=dynamic|static|keep, limit-registers=all|kernels|none, "
           "function-registers=N, ptxas=FILE, ptxas-arg=OPTION, "
           "ignorelist=FILE, disable=CHECK or "
@@ -180,6 +187,8 @@ void Options::print(raw_ostream &OS) const {
     Items.push_back("races");
   if (Uninit)
     Items.push_back("uninit");
+  if (Fallbacks)
+    Items.push_back("fallbacks");
   if (Thorough)
     Items.push_back("thorough");
   if (SizedExtern != SizedExternMode::Default)

@@ -64,12 +64,14 @@ static Error addChecks(const CommandLine &Line, Words &Out) {
       Bounds = "", Others.clear();
     else if (Name == "strict")
       Bounds = "-smemguard-bounds=strict";
-    else if (is_contained({"parts", "races", "uninit", "recover"}, Name))
+    else if (is_contained({"parts", "races", "uninit", "recover", "fallbacks"},
+                          Name))
       Others.push_back(Name);
     else if (Name != "bounds")
-      return createStringError("unknown check '" + Name +
-                               "' in --smemguard; expected bounds, strict, "
-                               "parts, races, uninit, recover or none");
+      return createStringError(
+          "unknown check '" + Name +
+          "' in --smemguard; expected bounds, strict, "
+          "parts, races, uninit, recover, fallbacks or none");
     else if (Bounds.empty())
       Bounds = "-smemguard-bounds";
   if (!Bounds.empty())

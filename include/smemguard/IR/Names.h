@@ -119,6 +119,9 @@ constexpr Name FindBox = "__smemguard_find_box";
 /// calls if its launch gave too little. placeSizedExterns -> the backend.
 constexpr Name DynamicMemory = "__smemguard_dynamic",
                ShortLaunch = "__smemguard_short_launch";
+/// Set once a function has said that it failed its entry test. instrument ->
+/// the backend.
+constexpr Name SaidFallback = "__smemguard_said_fallback";
 /// abi::Tables and the abi::SiteStates. instrument -> the device runtime.
 constexpr Name Tables = "__smemguard_tables", Sites = "__smemguard_sites";
 /// The device runtime's entries, by whether they return, plus 2 for those that

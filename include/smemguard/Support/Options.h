@@ -26,7 +26,8 @@ enum class RegisterMode { Default, None, Kernels, All };
 struct Options {
   BoundsMode Bounds = BoundsMode::Off;
   /// Each of these implies bounds checks.
-  bool Recover = false, Parts = false, Races = false, Uninit = false;
+  bool Recover = false, Parts = false, Races = false, Uninit = false,
+       Fallbacks = false;
   SizedExternMode SizedExtern = SizedExternMode::Default;
   std::vector<std::string> IgnoreLists;
   /// Names of checks that are turned off, and of checks that are errors.

@@ -182,6 +182,8 @@ bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
     std::vector<Group> All =
         groupSites(Sites, Verdict::AtEntry, DT, Opts.Recover);
     duplicateBody(F, *Test, LI, All);
+    if (Opts.Fallbacks)
+      announceFallback(F, Test->describe());
     append_range(Groups, All);
   }
   DenseSet<const BasicBlock *> Old(from_range, make_pointer_range(F));

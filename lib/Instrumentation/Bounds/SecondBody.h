@@ -12,6 +12,8 @@ namespace smemguard {
 void duplicateBody(llvm::Function &F, const EntryTest &Test,
                    const llvm::LoopInfo &LI,
                    llvm::MutableArrayRef<Group> Groups);
+/// Makes \p F print a line the first time that it takes that copy.
+void announceFallback(llvm::Function &F, llvm::StringRef Test);
 
 } // namespace smemguard
 

@@ -28,8 +28,8 @@ using namespace smemguard;
 
 static void notePending(Module &M, const Options &Opts) {
   TupleWriter Out(M.getContext());
-  unsigned Switches =
-      Opts.Recover | Opts.Parts << 1 | Opts.Races << 2 | Opts.Uninit << 3;
+  unsigned Switches = Opts.Recover | Opts.Parts << 1 | Opts.Races << 2 |
+                      Opts.Uninit << 3 | Opts.Fallbacks << 4;
   Out << unsigned(Opts.Bounds) << Switches << unsigned(Opts.SizedExtern);
   for (StringRef File : Opts.IgnoreLists)
     Out << File;
@@ -48,6 +48,7 @@ bool smemguard::takePending(Module &M, Options &Opts) {
     Opts.Parts = Switches & 2;
     Opts.Races = Switches & 4;
     Opts.Uninit = Switches & 8;
+    Opts.Fallbacks = Switches & 16;
     Opts.SizedExtern = SizedExternMode(In.number());
     while (!In.done())
       Opts.IgnoreLists.push_back(In.text());

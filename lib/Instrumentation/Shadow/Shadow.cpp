@@ -201,7 +201,8 @@ bool KernelChecker::plan() {
           A.MeetsWrites = A.MeetsReads = true;
         ++(isStamped(A) ? NumStamped : NumQuiet);
         if (isStamped(A))
-          K.Plan |= KeepsWriters | (A.writes() ? 0 : KeepsReaders);
+          K.Plan |=
+              A.writes() ? KeepsWriters : Plan(KeepsWriters | KeepsReaders);
       }
     }
   if (K.keeps(KeepsWriters) && (HasFinerSync || Async.any()))
