@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(SmemGuard VERSION 0.1.0 LANGUAGES C CXX
+project(SmemGuard VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Verifies, rewrites and bounds-checks CUDA shared memory")
 
 option(SMEMGUARD_WERROR "Treat compiler warnings as errors" OFF)

@@ -2,6 +2,7 @@
 //
 // Clang 22 drops both for NVPTX. They reach the IR in the name of the kernel's
 // section, which PTX has no use for, and importFacts makes attributes of that.
+// The same route tells the backend that a kernel of another unit is a kernel.
 //
 //===----------------------------------------------------------------------===//
 
@@ -53,9 +54,13 @@ void smemguard::keepKernelAttributes(Decl &D) {
       keepKernelAttributes(*Inner);
   auto *Kernel = dyn_cast<FunctionDecl>(&D);
   if (!Kernel || !Kernel->hasAttr<CUDAGlobalAttr>() || Kernel->isTemplated() ||
-      Kernel->isInvalidDecl() || !Kernel->doesThisDeclarationHaveABody())
+      Kernel->isInvalidDecl())
     return;
   ASTContext &Ctx = D.getASTContext();
+  const LangOptions &Lang = Ctx.getLangOpts();
+  bool MayBeElsewhere = !Kernel->doesThisDeclarationHaveABody();
+  if (MayBeElsewhere && !(Lang.CUDAIsDevice && Lang.GPURelocatableDeviceCode))
+    return;
   auto Number = [&](const Expr *E) {
     return llvm::utostr(E ? E->EvaluateKnownConstInt(Ctx).getZExtValue() : 1);
   };
@@ -65,7 +70,9 @@ void smemguard::keepKernelAttributes(Decl &D) {
             Number(Dims->getY()) + "," + Number(Dims->getZ());
   if (const auto *Registers = D.getAttr<AMDGPUWavesPerEUAttr>())
     Text += " nvvm.maxnreg=" + Number(Registers->getMin());
-  if (!Text.empty())
-    D.addAttr(
-        SectionAttr::CreateImplicit(Ctx, names::KernelAttributes.str() + Text));
+  if (Text.empty() && !MayBeElsewhere)
+    return;
+  D.dropAttr<SectionAttr>();
+  D.addAttr(
+      SectionAttr::CreateImplicit(Ctx, names::KernelAttributes.str() + Text));
 }

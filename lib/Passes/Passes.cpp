@@ -65,6 +65,7 @@ struct Steps {
     did(hasFlag(M, UnitFlag::TrackedLocations) && StripDebugInfo(M));
   }
   PreservedAnalyses finishHost() {
+    did(nameRelocatableUnit(M));
     did(adaptLaunches(M, Opts));
     dropTrackedLocations();
     return finish();

@@ -95,8 +95,11 @@ bool smemguard::importFacts(Module &M, ModuleAnalysisManager &AM) {
   for (Function &F : M)
     if (StringRef Text = F.getSection();
         Text.consume_front(names::KernelAttributes)) {
-      for (StringRef Item : split(Text.ltrim(), ' '))
-        F.addFnAttr(Item.split('=').first, Item.split('=').second);
+      if (F.isDeclaration() && isDeviceModule(M))
+        F.setCallingConv(CallingConv::PTX_Kernel);
+      else if (!Text.empty())
+        for (StringRef Item : split(Text.ltrim(), ' '))
+          F.addFnAttr(Item.split('=').first, Item.split('=').second);
       F.setSection("");
       Changed = true;
     }

@@ -35,5 +35,40 @@ __global__ void afterJoin(volatile unsigned *i) {
     *i = 0;
   a[at] = 1; // expected-remark {{is checked in place}}
 }
+__global__ void mergedByTheOptimiser(unsigned *i) {
+  unsigned x = i[0], y = i[1];
+  if (x < 8 && y < 8)
+    a[x * 8 + y] = 1; // expected-remark {{is proved safe}}
+}
+__global__ void mergedSigns(int *i) {
+  int x = i[0] % 8, y = i[1] % 8;
+  if (x >= 0 && y >= 0)
+    a[x * 8 + y] = 1; // expected-remark {{is proved safe}}
+}
+__global__ void oneSign(int *i) {
+  int x = i[0] % 8, y = i[1] % 8;
+  if (x >= 0 || y >= 0)
+    a[x * 8 + y] = 1; // expected-remark {{is checked in place}}
+}
+__global__ void widenedOnEachPath(int *out) {
+  __shared__ volatile int b[8][16], c[16][16];
+  int x = threadIdx.x, y = threadIdx.y;
+  if (y * 16 + x < 128)
+    b[y][x] = 0; // expected-remark {{is proved safe}}
+  c[y][x] = 0;   // expected-remark {{is checked in place}}
+  for (int i = 0; i < *out; ++i)
+    if (x < 8 && y < 8)
+      a[y * 8 + x] = i; // expected-remark {{is proved safe}}
+}
+__global__ void window(signed char *by) {
+  int first = blockIdx.x * 64, i = first + threadIdx.x + *by;
+  if (i >= first && i < first + 64)
+    a[threadIdx.x + *by] = 1; // expected-remark {{is proved safe}}
+}
+__global__ void wideWindow(signed char *by) {
+  int first = blockIdx.x * 64, i = first + threadIdx.x + *by;
+  if (i >= first && i < first + 65)
+    a[threadIdx.x + *by] = 1; // expected-remark {{is checked in place}}
+}
 
 __global__ void read(int *i) { *i = a[*i & 63]; } // expected-remark {{is proved safe}}

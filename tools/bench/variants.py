@@ -38,5 +38,8 @@ def ratio(figures: Figures, variant: str, name: str) -> float | None:
 
 
 def mean_ratio(results: Results, variant: str, name: str) -> float | None:
-    ratios = [r for f in results.values() if (r := ratio(f, variant, name))]
+    """A ratio below 1 is no merit of a checker's, so it counts as 1."""
+    least = 0 if variant == "nvcc" else 1
+    found = (ratio(figures, variant, name) for figures in results.values())
+    ratios = [max(r, least) for r in found if r]
     return geometric_mean(ratios) if ratios else None

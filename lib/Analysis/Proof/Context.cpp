@@ -118,15 +118,37 @@ void ProofContext::findUniform(Instruction &I) {
   Uniform[&I] = ByBlock;
 }
 
+/// Adds \p C and, where the optimiser has merged the tests of two values into
+/// one such as `(a | b) <u 8`, those tests too.
+static void addComparison(Condition C, SmallVectorImpl<Condition> &Out,
+                          unsigned Depth) {
+  Out.push_back(C);
+  auto *Pick = dyn_cast<MinMaxIntrinsic>(C.Left);
+  bool IsMerged = Pick ? CmpInst::getStrictPredicate(C.Predicate) ==
+                             CmpInst::getSwappedPredicate(Pick->getPredicate())
+                       : match(C.Left, m_Or(m_Value(), m_Value())) &&
+                             (CmpInst::getStrictPredicate(C.Predicate) ==
+                                  CmpInst::ICMP_ULT ||
+                              (C.Predicate == CmpInst::ICMP_SGT &&
+                               match(C.Right, m_AllOnes())) ||
+                              (C.Predicate == CmpInst::ICMP_SGE &&
+                               match(C.Right, m_Zero())));
+  if (Depth && IsMerged && !isa<Constant>(cast<User>(C.Left)->getOperand(1)))
+    for (unsigned N : {0, 1})
+      addComparison({C.Predicate, cast<User>(C.Left)->getOperand(N), C.Right},
+                    Out, Depth - 1);
+}
+
 static void decompose(Value *Test, bool Holds, SmallVectorImpl<Condition> &Out,
                       unsigned Depth = 4) {
   Value *L, *R;
   if (auto *Compare = dyn_cast<ICmpInst>(Test)) {
     Type *Ty = Compare->getOperand(0)->getType();
     if (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64)
-      Out.push_back(
+      addComparison(
           {Holds ? Compare->getPredicate() : Compare->getInversePredicate(),
-           Compare->getOperand(0), Compare->getOperand(1)});
+           Compare->getOperand(0), Compare->getOperand(1)},
+          Out, Depth);
   } else if (Depth && match(Test, m_Not(m_Value(L)))) {
     decompose(L, !Holds, Out, Depth - 1);
   } else if (Depth &&

@@ -8,12 +8,15 @@
 using namespace llvm;
 using namespace smemguard;
 
+/// Writes `a > b` as `b < a`.
+static Condition ascending(Condition C) {
+  if (ICmpInst::isGT(C.Predicate) || ICmpInst::isGE(C.Predicate))
+    return {CmpInst::getSwappedPredicate(C.Predicate), C.Right, C.Left};
+  return C;
+}
+
 void Prover::addConditionFacts(const Condition &C, Point P, Facts &Out) {
-  auto [Predicate, Left, Right] = C;
-  if (ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate)) {
-    std::swap(Left, Right);
-    Predicate = CmpInst::getSwappedPredicate(Predicate);
-  }
+  auto [Predicate, Left, Right] = ascending(C);
   Polynomial Gap = Terms.exact(Right) - Terms.exact(Left);
   if (Predicate == CmpInst::ICMP_NE) {
     Interval Range =
@@ -39,6 +42,26 @@ void Prover::addConditionFacts(const Condition &C, Point P, Facts &Out) {
     Out.push_back({-Gap});
 }
 
+/// In `first <= i && i < first + n` all three values may wrap, as a global
+/// index can. But if n is small, the test leaves `i - first` no room to.
+void Prover::addWindowFacts(ArrayRef<Condition> Conditions, Facts &Out) {
+  for (Condition Low : map_range(Conditions, ascending))
+    for (Condition High : map_range(Conditions, ascending)) {
+      if (Low.Right != High.Left || width(Low.Right) < 32 ||
+          isa<Constant>(Low.Left) || CmpInst::isEquality(Low.Predicate) ||
+          CmpInst::getStrictPredicate(Low.Predicate) !=
+              CmpInst::getStrictPredicate(High.Predicate))
+        continue;
+      Polynomial First = Terms.modular(Low.Left),
+                 Into = Terms.modular(Low.Right) - First,
+                 Length = Terms.modular(High.Right) - First;
+      if (Terms.range(Length).Low >= 0 && Terms.range(Length).fitsSigned(31) &&
+          Terms.range(Into).fitsSigned(31))
+        Out.append({{Into - int64_t(ICmpInst::isLT(Low.Predicate))},
+                    {Length - Into - int64_t(ICmpInst::isLT(High.Predicate))}});
+    }
+}
+
 const Prover::Facts &Prover::factsAt(Point P) {
   auto [It, New] = PointFacts.try_emplace({P.Block, P.To});
   if (New && P.Block) {
@@ -46,6 +69,7 @@ const Prover::Facts &Prover::factsAt(Point P) {
     SmallVector<Condition, 8> Conditions = Numeric.conditionsAt(P);
     for (const Condition &C : reverse(Conditions))
       addConditionFacts(C, P, It->second);
+    addWindowFacts(Conditions, It->second);
     erase_if(It->second, [](const Fact &F) { return !F.P.isValid(); });
     std::reverse(It->second.begin(), It->second.end());
   }

@@ -230,7 +230,12 @@ std::optional<Symbols::Form> Symbols::takeApart(Instruction &I) {
 
   switch (unsigned Opcode = I.getOpcode()) {
   case Instruction::PHI:
-    return I.getNumOperands() == 1 ? std::optional(form(L)) : std::nullopt;
+    // The optimiser may compute one value on each path, and join the copies.
+    for (Value *In : I.operand_values())
+      if (Ctx.position(In) >= Ctx.position(&I) || !(form(In).P == form(L).P) ||
+          form(In).Exact != form(L).Exact)
+        return std::nullopt;
+    return form(L);
   case Instruction::Freeze:
     return form(L);
   case Instruction::SExt:

@@ -9,9 +9,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Plan.h"
+#include "smemguard/Analysis/Proof/Describe.h"
+#include "smemguard/Support/Debug.h"
 #include "smemguard/Support/Target.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
+
+#define DEBUG_TYPE "bounds"
 
 using namespace llvm;
 using namespace smemguard;
@@ -391,8 +395,11 @@ SmallVector<BoundsSite *> Planner::derive(EntryTest &Test,
       Doubtful.push_back(S);
       continue;
     }
-    for (const Fact &F : *Needed)
+    for (const Fact &F : *Needed) {
+      LLVM_DEBUG(dbgs() << S->sourceKey() << " needs "
+                        << describeCondition(Terms, F.P.primitive()) << '\n');
       Keep(F.P.primitive());
+    }
     Safe.push_back(S);
   }
 

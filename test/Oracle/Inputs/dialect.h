@@ -12,6 +12,7 @@ typedef u32 v4 __attribute__((ext_vector_type(4)));
 
 #define NOINLINE __attribute__((noinline))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #ifdef __CUDA__
 #define KERNEL extern "C" __attribute__((global))

@@ -34,6 +34,7 @@ class Kernel:
         self.launch = (x, y, n, m, dynamic, 2)
         # Apart from `rng`, so that a seed's kernels keep their shape.
         self.detours = random.Random(str(self.launch))
+        self.guards = random.Random(str(self.sizes))
         self.builtins = [
             Int("TX", 0, x - 1),
             Int("((int)TX)", 0, x - 1),
@@ -89,6 +90,20 @@ class Kernel:
         route, other = self.detours.choice(ROUTES), self.detours.choice(pointers)
         return f"{route}({p.text}, {other.text})"
 
+    def disguise(self, i, count):
+        """Now and then, the guard `i < count` as part of a larger test."""
+        rng = self.guards
+        other, sign = rng.choice(self.builtins).text, rng.choice(["int", "u32"])
+        first = f"(u32)BLOCK * {rng.choice([64, 0x3FFFFFF8, 0x7FFFFFFC])}u"
+        at = f"({sign})({first} + (u32){i})"
+        tests = [
+            f"{at} >= ({sign})({first}) && {at} < ({sign})({first} + {count})",
+            f"((u32){i} | (u32){other}) < {count}",
+            f"((int){i} | (int){other} - 1) >= 0 && (int){i} < {count}",
+            f"(int){i} >= 0 && MAX((int){i}, (int){other}) < {count}",
+        ]
+        return f"if ({rng.choice(tests)}) " if rng.random() < 0.3 else ""
+
     def index(self, ints, p, width, extra=0):
         """Returns a guard, which may be empty, and an index such that it and
         `extra` more elements lie within `p`."""
@@ -103,6 +118,7 @@ class Kernel:
                 guard = (
                     f"if ({i.text} {rng.choice([f'< {count}', f'<= {count - 1}'])}) "
                 )
+                guard = self.disguise(i.text, count) or guard
                 i = Int(i.text, 0, count - 1)
             elif how == 2:
                 i = Int(f"({i.text} & {mask})", 0, mask)

@@ -57,6 +57,7 @@ private:
   const Facts &factsAt(Point P);
   const Facts &factsOf(AtomId X);
   void addConditionFacts(const Condition &C, Point P, Facts &Out);
+  void addWindowFacts(llvm::ArrayRef<Condition> Conditions, Facts &Out);
   void addValueFacts(llvm::Value &V, const Polynomial &X, Facts &Out);
   void addMaskFacts(llvm::Instruction &I, const Polynomial &X, Facts &Out);
   void addChoiceFacts(llvm::Instruction &I, const Polynomial &X, Facts &Out);

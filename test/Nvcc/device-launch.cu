@@ -1,0 +1,15 @@
+// A kernel can launch one that another unit defines, and a declaration does not hide the attributes of a definition.
+// The two units have one file name, and still link.
+// RUN: smemguard-nvcc -arch=sm_90 -dc -DPARENT %s -o %t.parent.o
+// RUN: smemguard-nvcc -arch=sm_90 -dlink %t.parent.o -rdc=true %s -o %t.o
+// RUN: smemguard-nvcc -arch=sm_90 -rdc=true -ptx %s -o - | FileCheck %s
+// CHECK: .entry _Z5childPi(
+// CHECK: .maxnreg 40
+
+__global__ void child(int *out);
+
+#ifdef PARENT
+__global__ void parent(int *out) { child<<<1, 1>>>(out); }
+#else
+__global__ void __maxnreg__(40) child(int *out) { *out = 1; }
+#endif
