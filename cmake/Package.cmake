@@ -7,7 +7,7 @@ install(TARGETS SmemGuard SmemGuardFrontend EXPORT SmemGuardTargets
 install(TARGETS smemguard smemguard-nvcc RUNTIME DESTINATION bin)
 install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/smemguard-clang++
   DESTINATION bin)
-install(FILES tools/smemguard-nvcc.h tools/smemguard-simd.h DESTINATION include)
+install(DIRECTORY tools/include/ DESTINATION include)
 install(FILES README.md DESTINATION share/doc/smemguard)
 install(DIRECTORY docs DESTINATION share/doc/smemguard)
 

@@ -30,6 +30,7 @@ struct Steps {
   Steps(Module &M, ModuleAnalysisManager &AM, Options Opts,
         StockPipeline &Stock)
       : M(M), AM(AM), Opts(std::move(Opts)), Stock(Stock) {
+    did(repairRelocatable(M));
     did(importFacts(M, AM));
   }
 
@@ -65,7 +66,6 @@ struct Steps {
     did(hasFlag(M, UnitFlag::TrackedLocations) && StripDebugInfo(M));
   }
   PreservedAnalyses finishHost() {
-    did(nameRelocatableUnit(M));
     did(adaptLaunches(M, Opts));
     dropTrackedLocations();
     return finish();

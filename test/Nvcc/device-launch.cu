@@ -1,5 +1,5 @@
 // A kernel can launch one that another unit defines, and a declaration does not hide the attributes of a definition.
-// The two units have one file name, and still link.
+// The two units have one file name, and still link; so do a static variable that the host uses, and the device's `new`.
 // RUN: smemguard-nvcc -arch=sm_90 -dc -DPARENT %s -o %t.parent.o
 // RUN: smemguard-nvcc -arch=sm_90 -dlink %t.parent.o -rdc=true %s -o %t.o
 // RUN: smemguard-nvcc -arch=sm_90 -rdc=true -ptx %s -o - | FileCheck %s
@@ -11,5 +11,7 @@ __global__ void child(int *out);
 #ifdef PARENT
 __global__ void parent(int *out) { child<<<1, 1>>>(out); }
 #else
-__global__ void __maxnreg__(40) child(int *out) { *out = 1; }
+static __device__ int *last;
+__global__ void __maxnreg__(40) child(int *out) { *out = *(last = new int); }
+void forget(int *none) { cudaMemcpyToSymbol(last, &none, sizeof none); }
 #endif

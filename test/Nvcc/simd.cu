@@ -1,5 +1,5 @@
 // The SIMD intrinsics give their documented results, without the slow video instructions.
-// RUN: clang++ -xc++ -D__device__= -D__host__= -D__forceinline__=inline -include %root/tools/smemguard-simd.h %s -o %t && %t
+// RUN: clang++ -xc++ -D__device__= -D__host__= -D__forceinline__=inline -include %root/tools/include/smemguard-simd.h %s -o %t && %t
 // RUN: smemguard-nvcc -ptx %s -o - | FileCheck %s --implicit-check-not='{{v(set|add|sub|min|max)[24]}}'
 // CHECK: prmt
 

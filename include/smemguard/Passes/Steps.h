@@ -1,8 +1,8 @@
 //===- Steps.h - The steps that the passes are made of ----------*- C++ -*-===//
 //
 // Each step is idempotent, and returns whether it changed anything. importFacts
-// takes any module, adaptLaunches and nameRelocatableUnit a host module, and
-// the rest a device module.
+// and repairRelocatable take any module, adaptLaunches a host module, and the
+// rest a device module.
 //
 //===----------------------------------------------------------------------===//
 
@@ -41,8 +41,9 @@ bool placeSizedExterns(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
 /// Routes the launches of a host module through the host runtime.
 bool adaptLaunches(llvm::Module &M, const Options &Opts);
 
-/// Names the unit for the device linker by its contents.
-bool nameRelocatableUnit(llvm::Module &M);
+/// Corrects the names that Clang gives under -fgpu-rdc, where they would not
+/// link.
+bool repairRelocatable(llvm::Module &M);
 
 /// Keeps the optimiser from hiding faults or their lines, until
 /// releaseAccesses() is run.

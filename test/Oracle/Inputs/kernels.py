@@ -20,6 +20,7 @@ class Kernel:
         self.rng, self.name = rng, name
         self.numbers = itertools.count()
         self.helpers = []
+        self.in_recursion = False
         # Loops and guards alone, which is where the prover does the most.
         self.regular = rng.random() < 0.5
         # What `return` takes here. A kernel must not drop what it has loaded.
@@ -88,6 +89,9 @@ class Kernel:
         if self.detours.random() > 0.12:
             return p.text
         route, other = self.detours.choice(ROUTES), self.detours.choice(pointers)
+        # A stated limit, which would spread to all users of the struct's methods.
+        if self.in_recursion and route in ("byMethod", "byTable", "byNesting"):
+            return p.text
         return f"{route}({p.text}, {other.text})"
 
     def disguise(self, i, count):
@@ -281,13 +285,15 @@ class Kernel:
         p, q, i = rng.choice(pointers), rng.choice(pointers), expression(rng, ints, 1)
         again = rng.choice([0, 0, 2])
         outer, self.leaving = self.leaving, "sum"
+        was_in_recursion = self.in_recursion
+        self.in_recursion |= bool(again)
         body = self.block(
             [*self.builtins, Int("i", i.lo, i.hi + again)],
             [*self.arrays, either(p, q, "p")],
             rng.randint(1, 2),
             depth + 1,
         )
-        self.leaving = outer
+        self.leaving, self.in_recursion = outer, was_in_recursion
         if again:
             body.insert(0, "  RECURS();")
             body.append(

@@ -5,6 +5,7 @@
 
 #ifdef __CLANG_CUDA_RUNTIME_WRAPPER_H__
 #include <math.h> // Brings isfinite and its like to host code.
+#include <new>    // For the device, which otherwise has no operator new.
 #include <type_traits>
 
 #include "smemguard-simd.h"

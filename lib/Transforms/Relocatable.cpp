@@ -1,12 +1,7 @@
-//===- NameUnit.cpp - A name for each relocatable unit --------------------===//
-//
-// Clang names a unit for the device linker after its file alone. Two files
-// called kernels.cu, or one that is compiled twice with other macros, would
-// then clash.
-//
-//===----------------------------------------------------------------------===//
+//===- Relocatable.cpp - Makes relocatable units link ---------------------===//
 
 #include "smemguard/Passes/Steps.h"
+#include "smemguard/Support/Target.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
@@ -22,7 +17,9 @@ static StringRef dataIn(StringRef Section, const GlobalObject &GO) {
   return Data ? Data->getRawDataValues() : "";
 }
 
-bool smemguard::nameRelocatableUnit(Module &M) {
+/// Clang names a unit for the device linker after its file alone. Two files
+/// called kernels.cu, or one that is compiled twice, would then clash.
+static bool nameByContents(Module &M) {
   auto Id = find_if(M.globals(), [](const GlobalVariable &GV) {
     return !dataIn("__nv_module_id", GV).empty();
   });
@@ -41,4 +38,23 @@ bool smemguard::nameRelocatableUnit(Module &M) {
       Named->setName(Prefix + New);
   Id->replaceInitializer(ConstantDataArray::getString(M.getContext(), New));
   return true;
+}
+
+/// Clang renames a static variable once it sees the host use it, and leaves the
+/// kernels above that line with the old name.
+static bool joinStaticVariables(Module &M) {
+  SmallVector<std::pair<GlobalVariable *, GlobalVariable *>> Renamed;
+  for (GlobalVariable &New : M.globals())
+    if (GlobalVariable *Old =
+            M.getNamedGlobal(New.getName().rsplit("__static__").first);
+        Old && Old->isDeclaration() && !New.isDeclaration() &&
+        Old->getType() == New.getType())
+      Renamed.emplace_back(Old, &New);
+  for (auto [Old, New] : Renamed)
+    Old->replaceAllUsesWith(New);
+  return !Renamed.empty();
+}
+
+bool smemguard::repairRelocatable(Module &M) {
+  return isDeviceModule(M) ? joinStaticVariables(M) : nameByContents(M);
 }
