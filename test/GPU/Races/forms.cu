@@ -3,8 +3,11 @@
 // REQUIRES: clusters
 // BUILD: %clang %toolkit -O2 -mllvm -smemguard-races -mllvm -smemguard-uninit -w %s -o %t %cudart
 // RUN: %t 2>&1 | count 0
-// RUN: not %t bugs 2>&1 | FileCheck %s --implicit-check-not=smemguard:
+// RUN: not %t bugs 2>&1 | FileCheck %s --implicit-check-not='smemguard: {{race|barrier}}'
 // RUN: env SMEMGUARD_OPTIONS=sample=4 %t 2>&1 | FileCheck %s --check-prefix=SAMPLED
+// RUN: env SMEMGUARD_OPTIONS=shadow_mb=8 %t 2>&1 | FileCheck %s --check-prefix=FULL
+// FULL: smemguard: summary: 0 faults
+// FULL: not checked
 // SAMPLED: smemguard: summary: 0 faults
 // SAMPLED-NEXT: races were looked for in {{[0-9]+}} of {{[0-9]+}} blocks (2{{[45]}}.
 

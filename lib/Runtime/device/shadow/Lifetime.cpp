@@ -124,11 +124,16 @@ ENTRY(Block *, enter)
     fill(B, Parts.Threads, End, 0);
   }
   gpu::syncBlock();
-  if (!IsFirst)
+  if (IsFirst)
+    gpu::storeShared(Low, Saved);
+  // The plain body starts at once, and may write that word.
+  if (!B) {
+    if (IsFirst)
+      notice(*Of, Site, Cause::NoRoom);
+    gpu::syncBlock();
+  }
+  if (!IsFirst || !B)
     return B;
-  gpu::storeShared(Low, Saved);
-  if (!B)
-    return notice(*Of, Site, Cause::NoRoom), B;
   char *Start = reinterpret_cast<char *>(B);
   B->Low = Low & abi::WindowMask, B->High = High & abi::WindowMask;
   B->Plan = Plan, B->Warps = Warps, B->Ranks = 1;
@@ -170,6 +175,8 @@ ENTRY(Block *, enter_cluster)(Block *B, uint32_t Low, uint32_t High) {
     gpu::storeShared(Low, Saved);
   if (IsFirst && B && !AllHaveOne)
     giveBack(*B);
+  if (!AllHaveOne)
+    gpu::syncCluster();
   return AllHaveOne ? B : nullptr;
 }
 
