@@ -140,6 +140,11 @@ template <class = void> __device__ __forceinline__ float __tanhf(float One) {
   return One;
 }
 
+// An abstract class's table of functions refers to this.
+#ifdef __SMEMGUARD_NVCC__
+extern "C" __device__ inline void __cxa_pure_virtual() { __builtin_trap(); }
+#endif
+
 // Clang's atomics serve the whole system, which takes in every scope.
 #ifdef __SMEMGUARD_NVCC__
 #define __NV_ATOMIC_RELAXED __ATOMIC_RELAXED
