@@ -131,14 +131,20 @@ Message Explainer::fix() {
     if (!Terms[Id].Name.empty())
       Measured["sizeof(" + Terms[Id].Name + ")"] = Terms[Id].Value;
 
-  if (Measured.empty() && fitsTimes(Size, 1)) {
+  // Scaling may happen to make room for a part that has a size of its own.
+  std::string Rest = describe(Terms, Terms.apply(Term::Sub, {Needs, L.Bytes}));
+  auto Sizes = Terms.find(L.Bytes, Term::Variable);
+  bool MayScale = !Needs || Sizes.empty() || any_of(Sizes, [&](TermId Id) {
+    return StringRef(Rest).contains(describe(Terms, Id));
+  });
+  if (MayScale && Measured.empty() && fitsTimes(Size, 1)) {
     Fix.Text = formatv("{0} looks like a count of elements, but the third "
                        "launch argument is in bytes; multiply it by {1}",
                        Gets, SizeOf);
     Fix.Fix.Text += " * " + SizeOf;
     return Fix;
   }
-  if (Measured.size() == 1 && Measured.begin()->second &&
+  if (MayScale && Measured.size() == 1 && Measured.begin()->second &&
       fitsTimes(Size, Measured.begin()->second)) {
     const std::string &Wrong = Measured.begin()->first;
     Fix.Text = formatv("the launch has the wrong type: it counts with {0}, "
@@ -152,8 +158,6 @@ Message Explainer::fix() {
   }
 
   std::string All = Needs ? describe(Terms, Needs) : "";
-  TermId Missing = Terms.apply(Term::Sub, {Needs, L.Bytes});
-  std::string Rest = describe(Terms, Missing);
   if (Gets == "0")
     Fix.Text = "the launch gives no bytes at all; ";
   else if (Needs && !StringRef(Rest).contains(" - ") && Rest[0] != '-')

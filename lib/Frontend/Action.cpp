@@ -187,7 +187,7 @@ class Action : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
     filterDiagnostics(CI);
-    acceptSpellings(CI.getPreprocessor());
+    acceptSpellings(CI);
     if (!generatesCode(CI))
       return std::make_unique<ASTConsumer>();
     return std::make_unique<FactCollector>(CI);

@@ -14,7 +14,6 @@ class Diagnostic;
 class FunctionDecl;
 class MangleContext;
 class NamedDecl;
-class Preprocessor;
 class QualType;
 class Sema;
 class Stmt;
@@ -48,7 +47,7 @@ bool skipSharedConstructor(clang::Sema &S, clang::SourceLocation Loc);
 void shareIfEmpty(clang::FunctionDecl &F);
 
 /// Takes `%laneid` for `%%laneid`, and `extern __shared__ alignas(16)`.
-void acceptSpellings(clang::Preprocessor &PP);
+void acceptSpellings(clang::CompilerInstance &CI);
 
 /// Must see each top-level declaration of the device side before code is made.
 void keepKernelAttributes(clang::Decl &D);

@@ -1,12 +1,15 @@
 //===- Spellings.cpp - Tokens that nvcc takes and Clang does not ----------===//
 //
 // nvcc takes the name of a register in inline PTX after one percent sign, and
-// `alignas` in the middle of a shared variable's specifiers.
+// `alignas` in the middle of a shared variable's specifiers or after its
+// brackets.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Frontend.h"
+#include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Sema/Sema.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -34,9 +37,68 @@ static std::string doublePercents(StringRef Text) {
 }
 
 namespace {
+/// Turns `a[] alignas(X)`, where Clang would align the type, into
+/// `a[] __attribute__((aligned(X)))`, with `alignof(X)` if X is a type.
+class TrailingAlignment {
+public:
+  explicit TrailingAlignment(CompilerInstance &CI) : CI(CI) {}
+
+  void start(Token &Keyword) {
+    Keyword = make(tok::kw___attribute, Keyword);
+    Token Name = make(tok::identifier, Keyword);
+    Name.setIdentifierInfo(CI.getPreprocessor().getIdentifierInfo("aligned"));
+    Token Open = make(tok::l_paren, Keyword);
+    insert({Open, Open, Name});
+    Depth = Seen = 0, Opened = 2;
+  }
+
+  void follow(Token &Tok) {
+    if (!Opened)
+      return;
+    Depth += Tok.is(tok::l_paren) - Tok.is(tok::r_paren);
+    if (++Seen == 2 && isType(Tok)) {
+      insert({make(tok::l_paren, Tok), Tok});
+      Tok = make(tok::kw_alignof, Tok);
+      ++Opened;
+    }
+    if (!Depth)
+      insert(SmallVector<Token>(std::exchange(Opened, 0),
+                                make(tok::r_paren, Tok)));
+  }
+
+private:
+  Token make(tok::TokenKind Kind, const Token &At) const {
+    Token Made;
+    Made.startToken();
+    Made.setKind(Kind);
+    Made.setLocation(At.getLocation());
+    if (const char *Keyword = tok::getKeywordSpelling(Kind))
+      Made.setIdentifierInfo(CI.getPreprocessor().getIdentifierInfo(Keyword));
+    return Made;
+  }
+  void insert(ArrayRef<Token> Tokens) {
+    for (const Token &Tok : reverse(Tokens))
+      CI.getPreprocessor().EnterToken(Tok, /*IsReinject=*/true);
+  }
+  bool isType(const Token &Tok) const {
+    Sema &S = CI.getSema();
+    return Tok.is(tok::identifier)
+               ? bool(S.getTypeName(*Tok.getIdentifierInfo(), Tok.getLocation(),
+                                    S.getCurScope()))
+               : Tok.isSimpleTypeSpecifier(S.getLangOpts());
+  }
+
+  CompilerInstance &CI;
+  /// The source's parentheses that are open, and those that were added.
+  int Depth = 0, Opened = 0;
+  int Seen = 0;
+};
+
 /// Sees each token before the parser does.
 struct Respeller {
-  Preprocessor &PP;
+  CompilerInstance &CI;
+  Preprocessor &PP = CI.getPreprocessor();
+  TrailingAlignment Trailing{CI};
   bool InAsm = false, InShared = false;
   Token Previous = {};
 
@@ -54,6 +116,10 @@ struct Respeller {
       if (std::string Old = PP.getSpelling(Tok), New = doublePercents(Old);
           New != Old)
         PP.CreateString(New, Tok, Tok.getLocation(), Tok.getLocation());
+    Trailing.follow(Tok);
+    if (Tok.is(tok::kw_alignas) && InShared && Previous.is(tok::r_square) &&
+        CI.hasSema())
+      Trailing.start(Tok);
     // C's spelling may stand among the specifiers.
     if (Tok.is(tok::kw_alignas) &&
         (Previous.isOneOf(tok::kw_extern, tok::kw_static) ||
@@ -68,6 +134,6 @@ struct Respeller {
 };
 } // namespace
 
-void smemguard::acceptSpellings(Preprocessor &PP) {
-  PP.setTokenWatcher(Respeller{PP});
+void smemguard::acceptSpellings(CompilerInstance &CI) {
+  CI.getPreprocessor().setTokenWatcher(Respeller{CI});
 }

@@ -59,6 +59,7 @@ void everyday(float *f, double *d, int n, int cols, int radius) {
   perThread<<<1, n, n * sizeof(float)>>>(d); // expected-warning {{needs 8 * n bytes, gets 4 * n}} expected-note {{wrong type: it counts with sizeof(float), but each element takes sizeof(double)}}
   // CHECK-DAG: fix-it:{{.*}}:"4 * cols + 4 * n"
   twoParts<<<1, 64, n * sizeof(float)>>>(f, n, cols); // expected-warning {{needs 4 * cols + 4 * n bytes, gets 4 * n}} expected-note {{leaves out 4 * cols bytes}}
+  twoParts<<<1, 64, n * 4>>>(f, n, cols);             // expected-warning {{gets 4 * n}} expected-note {{leaves out 4 * cols bytes}}
   stencil<<<1, n, n * sizeof(float)>>>(f, radius);    // expected-warning {{needs 4 * n + 8 * radius bytes, gets 4 * n}} expected-note {{leaves out 8 * radius bytes, as for a halo}}
   stencil<<<1, n, n * sizeof(float)>>>(f, 1);         // expected-warning {{needs 4 * n + 8 bytes}}
   // CHECK-DAG: fix-it:{{.*}}:", 4 * cols"

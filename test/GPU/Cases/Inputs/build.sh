@@ -6,13 +6,14 @@ shift 5
 
 # The CUDA headers take four fifths of a compile, so the samples share them.
 mkdir -p "$headers"
+: >>"$headers/empty.cu"
 key=$({ echo "$*"; "$1" --version; } | cksum | cut -d' ' -f1)
 for level in $levels; do
   flags=(-O"$level")
   for side in host device; do
     pch=$headers/$key-O$level-$side.pch
     flock "$pch.lock" bash -c '[ -s "$0" ] || "$@" -o "$0"' "$pch" \
-      "$@" -O"$level" --cuda-$side-only -S -Xclang -emit-pch -xcuda /dev/null
+      "$@" -O"$level" --cuda-$side-only -S -Xclang -emit-pch "$headers/empty.cu"
     flags+=(-Xarch_$side "-Wp,-include-pch,$pch")
   done
   "$@" "${flags[@]}" -w "$source" -o "$out.O$level.faulty" $link
