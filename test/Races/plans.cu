@@ -24,6 +24,16 @@ KERNEL(helped) {
 }
 
 #ifndef FEW
+// No branch may come between a load of the pattern's slot and the vote on it.
+// RUN: %{ir} -O2 -mllvm -smemguard-races | FileCheck %s --check-prefix=VOTE
+// VOTE-LABEL: define{{.*}} @tiled(
+// VOTE:       load atomic i64
+// VOTE-NOT:   br i1
+// VOTE:       @llvm.nvvm.barrier.cta.red.and
+// VOTE:       load volatile i64
+// VOTE-NOT:   br i1
+// VOTE:       @llvm.nvvm.barrier.cta.red.and
+
 // Its blocks repeat, and its read has no write beside it.
 // ALL-LABEL: define{{.*}} @tiled(
 // ALL: @llvm.nvvm.barrier.cta.red.and

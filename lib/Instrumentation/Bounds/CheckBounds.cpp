@@ -32,7 +32,7 @@ using namespace llvm;
 using namespace smemguard;
 
 /// A larger function gets its tests in place.
-static constexpr unsigned MaxDuplicatedInstructions = 12000;
+static constexpr unsigned MaxDuplicatedInstructions = 40000;
 
 STATISTIC(NumProved, "Accesses that are proved safe");
 STATISTIC(NumAtEntry, "Accesses that an entry test covers");

@@ -1,7 +1,7 @@
 //===- Bodies.cpp - The copies that shadow checks go into -----------------===//
 //
-//   entry:   br is_sampled() && !is_known(<the key of its pattern>), enter,
-//   plain enter:   %block = call @__smemguard_shadow_enter(...)
+//   entry:   br is_sampled() && !is_known(<its pattern's key>), enter, plain
+//   enter:   %block = call @__smemguard_shadow_enter(...)
 //            br %block != null, shadow, plain
 //
 //===----------------------------------------------------------------------===//
@@ -98,13 +98,17 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
   Value *Key = nullptr, *Seen = nullptr;
   if (Pattern) {
     std::tie(Seen, Key) = emitKey(B, *Pattern);
-    Value *IsKnown = B.CreateIntrinsic(
-        Intrinsic::nvvm_barrier_cta_red_and_aligned_all,
-        {B.getInt32(0),
-         B.CreateIsNotNull(B.call("inline_is_known", I32, {Seen, Key}))});
-    BasicBlock *New = NewBlock();
-    B.CreateCondBr(IsKnown, Plain, New);
-    B.SetInsertPoint(New);
+    // The multiprocessor's cache is quick, but may be behind.
+    for (bool FromCache : {true, false}) {
+      Value *Vote =
+          B.call("inline_is_known", I32, {Seen, Key, B.getInt32(FromCache)});
+      Value *IsKnown =
+          B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_red_and_aligned_all,
+                            {B.getInt32(0), B.CreateIsNotNull(Vote)});
+      BasicBlock *New = NewBlock();
+      B.CreateCondBr(IsKnown, Plain, New);
+      B.SetInsertPoint(New);
+    }
   }
   SmallVector<std::pair<Value *, Value *>> Extents;
   for (const SharedVariable *Var : Variables) {

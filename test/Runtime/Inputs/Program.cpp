@@ -6,6 +6,7 @@
 //   grid, block, bytes, device, at (FILE:LINE)      the launch
 //   line, var, limit, size, address, recover        the check that threads run
 //   other     the line of the second access, for `post`
+//   race, barrier  whether that is a race, and the line of its last barrier
 //   position  for a subscript or a part, the offset of the access in its variable
 //   room      for a part, the bytes from it to the far end of its neighbour
 //   offset, step   thread N of the grid is at offset + N * step
@@ -182,9 +183,12 @@ void postFaultOfTwo() {
   Mailbox &Box = *TheMailbox;
   gpu::Mine = {{}, {}, {1, 1, 1}, {1, 1, 1}};
   gpu::Settled = true;
-  Box.Record.Kind = FaultKind(1000);
+  Box.Record.Kind = number("race") ? FaultKind::Race : FaultKind(1000);
   Box.Record.HasOther = true;
-  Box.Other = {{uint32_t(uintptr_t(findCheck("other")) - uintptr_t(&__smemguard_tables))}, 0, {7}};
+  auto At = [](const char *Line) { return Ref<Group>{uint32_t(uintptr_t(findCheck(Line)) - uintptr_t(&__smemguard_tables))}; };
+  Box.Other = {At("other"), 0, {7}, uint32_t(shadow::Cause::BlockBarrier)};
+  if (number("barrier"))
+    Box.Other.LastSync = At("barrier");
   deliver(&Box, {findCheck(), 0, 0, 4, uint32_t(number("limit")), 1024, findVariable()}, /*Recovered=*/true);
   gpu::store(Box.Lock, 0u);
 }

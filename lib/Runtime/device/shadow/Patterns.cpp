@@ -31,10 +31,11 @@ INLINED(uint64_t *, slot_of)(uint64_t *Seen, uint64_t LaunchKey) {
   return Seen + (LaunchKey >> 48) % PatternSlots;
 }
 
-/// Every thread of the block has to find so. The multiprocessor's cache may be
-/// behind.
-INLINED(uint32_t, is_known)(uint64_t *Slot, uint64_t Key) {
-  return load(*Slot) == (Key | Enough) || gpu::load(*Slot) == (Key | Enough);
+/// The whole block votes on this. It must not branch on the slot: ptxas takes
+/// a load from one address to give a warp one value, and would not bring the
+/// lanes together again if a store came between them.
+INLINED(uint32_t, is_known)(uint64_t *Slot, uint64_t Key, uint32_t FromCache) {
+  return (FromCache ? load(*Slot) : gpu::load(*Slot)) == (Key | Enough);
 }
 
 INLINED(void, name_pattern)(Block *B, uint64_t *Slot, uint64_t Key) {

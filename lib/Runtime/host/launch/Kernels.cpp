@@ -148,9 +148,15 @@ Kernel *findKernel(const void *Key) {
 }
 
 char *sourceName(const char *Symbol) {
+  // The linker drops the C++ library from a program that has no other use for
+  // it.
+  auto *Demangle = __cxa_demangle;
+  if (!Demangle)
+    Demangle = reinterpret_cast<decltype(Demangle)>(
+        dlsym(dlopen("libstdc++.so.6", RTLD_LAZY), "__cxa_demangle"));
   char *Name = nullptr;
-  if (__cxa_demangle && !strncmp(Symbol, "_Z", 2))
-    Name = __cxa_demangle(Symbol, nullptr, nullptr, nullptr);
+  if (Demangle && !strncmp(Symbol, "_Z", 2))
+    Name = Demangle(Symbol, nullptr, nullptr, nullptr);
   return Name ? Name : strdup(Symbol);
 }
 

@@ -63,10 +63,24 @@ static void addOtherAccess(Diagnosis &D) {
   D.Details.add("\n");
 }
 
-/// Adds "after line 7 and before line 9", in the order of the two accesses.
+/// Whether the last synchronisation may lie between these lines of \p File.
+static bool mayHaveSynchronised(const Diagnosis &D, abi::Ref<char> File,
+                                uint32_t From, uint32_t To) {
+  if (!D.Other->LastSync)
+    return false;
+  abi::Location Sync = locationOf(D, *D.T[D.Other->LastSync]->sites());
+  return Sync.File.At != File.At || (From <= Sync.Line && Sync.Line <= To);
+}
+
+/// Adds "after line 7 and before line 9". The order in which the two accesses
+/// ran is chance, unless a barrier between their lines shows a loop.
 static void addInterval(Text &Out, const Diagnosis &D) {
-  abi::Location First = locationOf(D, *D.otherSite()),
-                Second = locationOf(D, D.Site);
+  abi::Location Other = locationOf(D, *D.otherSite()),
+                Own = locationOf(D, D.Site);
+  bool OwnIsFirst = Own.File.At == Other.File.At && Own.Line < Other.Line &&
+                    !mayHaveSynchronised(D, Own.File, Own.Line, Other.Line);
+  abi::Location First = OwnIsFirst ? Own : Other,
+                Second = OwnIsFirst ? Other : Own;
   if (First.File.At != Second.File.At)
     Out.add("between %s:%u and %s:%u", D.T[First.File], First.Line,
             D.T[Second.File], Second.Line);
