@@ -7,6 +7,7 @@ from pathlib import Path
 
 RUN_TIME_ONLY = {
     # Their launches are not written with <<<>>>.
+    "cluster-attribute-dropped-at-launch",
     "graph-node-without-shared-bytes",
     "opt-in-lowered-by-smaller-plan",
     # GPU/Races/samples.test has these, and the samples of synchronisation.
@@ -24,11 +25,12 @@ samples = sorted(Path(sys.argv[1]).glob("*.cu"))
 assert samples
 for sample in samples:
     source = sample.read_text()
-    if sample.stem in RUN_TIME_ONLY or re.search("kind: (race|barrier|uninit)", source):
+    kind = re.search(r"kind: (\w+)", source)[1]
+    if sample.stem in RUN_TIME_ONLY or kind in ("race", "barrier", "uninit", "carve"):
         continue
     said = messages(sample, "-DFIXED")
     assert not said, said
-    if "kind: accept" in source:
+    if kind == "accept":
         continue
     marked = {
         number
