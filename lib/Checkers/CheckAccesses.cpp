@@ -247,18 +247,22 @@ void AccessChecker::check() {
     Taints = run(General, firstThread(nullptr)).Taints;
   report(General, nullptr);
 
-  if (R.Launches.empty() && (Taints & FromBlock))
+  // Further instances of a template have news only where sizes are constant.
+  bool IsAmongFirst = V.isWorthAnother(Check::BlockIndex, locate(R.F));
+  if (IsAmongFirst && R.Launches.empty() && (Taints & FromBlock))
     checkFarBlock(nullptr);
   std::set<std::tuple<Dim3, Dim3, Fixed, std::vector<Fixed>>> Harmless;
   for (const LaunchFact *L : R.Launches) {
     auto Sizes = std::tuple(L->Grid, L->Block, L->Bytes, L->Arguments);
-    if (!hasValidShape(*L) || Harmless.count(Sizes))
+    if (!hasValidShape(*L) || Harmless.count(Sizes) ||
+        (!IsAmongFirst && !L->Block[0] && !L->Bytes))
       continue;
     // Each launch gets a fair try, however much the ones before it took.
     Budget = std::max(Budget, V.ThreadSteps / 2);
     if (checkLaunch(*L))
       Harmless.insert(Sizes);
-    if (is_contained(L->Grid, std::nullopt) && !L->GridMayBeBounded)
+    if (IsAmongFirst && is_contained(L->Grid, std::nullopt) &&
+        !L->GridMayBeBounded)
       checkFarBlock(L);
   }
 }

@@ -93,8 +93,11 @@ class UserFileTracker : public PPCallbacks {
 public:
   explicit UserFileTracker(const SourceManager &SM) : SM(SM) {}
 
-  void FileChanged(SourceLocation Loc, FileChangeReason,
+  void FileChanged(SourceLocation Loc, FileChangeReason Reason,
                    SrcMgr::CharacteristicKind Kind, FileID) override {
+    // Asking for a place makes Clang count the lines of its file.
+    if (SrcMgr::isSystem(Kind) && (Reason == EnterFile || Reason == ExitFile))
+      return;
     PresumedLoc Place = SM.getPresumedLoc(Loc);
     if (Place.isInvalid())
       return;

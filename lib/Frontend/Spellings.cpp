@@ -99,37 +99,45 @@ struct Respeller {
   CompilerInstance &CI;
   Preprocessor &PP = CI.getPreprocessor();
   TrailingAlignment Trailing{CI};
+  const IdentifierInfo *Shared = PP.getIdentifierInfo("shared");
   bool InAsm = false, InShared = false;
-  Token Previous = {};
+  tok::TokenKind Previous = tok::unknown;
 
+  /// This runs for every token of every header, so it has to be quick.
   void operator()(const Token &Seen) {
     auto &Tok = const_cast<Token &>(Seen);
+    if (InAsm || InShared || Tok.is(tok::kw_alignas))
+      respell(Tok);
+    if (Tok.is(tok::kw_asm))
+      InAsm = true;
+    else if (Previous == tok::l_paren && Tok.is(tok::identifier))
+      InShared |= Tok.getIdentifierInfo() == Shared;
+    Previous = Tok.getKind();
+  }
+
+  LLVM_ATTRIBUTE_NOINLINE void respell(Token &Tok) {
     if (Tok.isOneOf(tok::semi, tok::colon, tok::coloncolon))
       InAsm = false;
     if (Tok.isOneOf(tok::semi, tok::l_brace))
       InShared = false;
-    InAsm |= Tok.is(tok::kw_asm);
-    InShared |= Previous.is(tok::l_paren) && Tok.is(tok::identifier) &&
-                Tok.getIdentifierInfo()->isStr("shared");
-
     if (InAsm && Tok.is(tok::string_literal))
       if (std::string Old = PP.getSpelling(Tok), New = doublePercents(Old);
           New != Old)
         PP.CreateString(New, Tok, Tok.getLocation(), Tok.getLocation());
     Trailing.follow(Tok);
-    if (Tok.is(tok::kw_alignas) && InShared && Previous.is(tok::r_square) &&
-        CI.hasSema())
-      Trailing.start(Tok);
+    if (Tok.isNot(tok::kw_alignas))
+      return;
+    if (InShared && Previous == tok::r_square && CI.hasSema())
+      return Trailing.start(Tok);
     // C's spelling may stand among the specifiers.
-    if (Tok.is(tok::kw_alignas) &&
-        (Previous.isOneOf(tok::kw_extern, tok::kw_static) ||
-         (InShared &&
-          !Previous.isOneOf(tok::identifier, tok::r_square, tok::kw_struct,
-                            tok::kw_class, tok::kw_union)))) {
+    if (Previous == tok::kw_extern || Previous == tok::kw_static ||
+        (InShared &&
+         !llvm::is_contained({tok::identifier, tok::r_square, tok::kw_struct,
+                              tok::kw_class, tok::kw_union},
+                             Previous))) {
       Tok.setKind(tok::kw__Alignas);
       Tok.setIdentifierInfo(PP.getIdentifierInfo("_Alignas"));
     }
-    Previous = Tok;
   }
 };
 } // namespace

@@ -22,13 +22,17 @@ Datum Datum::integer(const Type &Ty, uint64_t N, unsigned Taints) {
           nullptr, 0, Taints};
 }
 
+/// KnownBits::isConstant counts bits, which without POPCNT is a library call.
+static bool isWhole(const KnownBits &Bits) {
+  return (Bits.Zero | Bits.One).isAllOnes();
+}
+
 std::optional<int64_t> Datum::offset() const {
-  return Bits.isConstant() ? Bits.One.trySExtValue() : std::nullopt;
+  return isWhole(Bits) ? Bits.One.trySExtValue() : std::nullopt;
 }
 
 std::optional<uint64_t> Datum::number() const {
-  return !isAddress() && Bits.isConstant() ? Bits.One.tryZExtValue()
-                                           : std::nullopt;
+  return !isAddress() && isWhole(Bits) ? Bits.One.tryZExtValue() : std::nullopt;
 }
 
 Datum smemguard::resize(Datum Value, const Type &Ty, bool Signed) {
@@ -78,7 +82,7 @@ static KnownBits arithmetic(unsigned Opcode, const KnownBits &A,
     return Opcode == Instruction::And  ? A & B
            : Opcode == Instruction::Or ? A | B
                                        : A ^ B;
-  if (A.isConstant() && B.isConstant())
+  if (isWhole(A) && isWhole(B))
     return fold(Opcode, A.One, B.One);
   if (Opcode == Instruction::Add)
     return KnownBits::add(A, B);
@@ -86,8 +90,7 @@ static KnownBits arithmetic(unsigned Opcode, const KnownBits &A,
     return KnownBits::sub(A, B);
   if (Opcode == Instruction::Mul)
     return KnownBits::mul(A, B);
-  if (Opcode == Instruction::Shl && B.isConstant() &&
-      B.One.ult(A.getBitWidth()))
+  if (Opcode == Instruction::Shl && isWhole(B) && B.One.ult(A.getBitWidth()))
     return KnownBits::shl(A, B);
   return KnownBits(A.getBitWidth());
 }
@@ -108,7 +111,7 @@ static Datum binary(const Operator &Op, const Datum &A, const Datum &B) {
   if (is_contained({Instruction::URem, Instruction::SRem, Instruction::And},
                    Opcode))
     Result.Taints &= ~Grows;
-  Result.Taints &= Result.Bits.isConstant() ? ~(Global | Marks) : ~Global;
+  Result.Taints &= isWhole(Result.Bits) ? ~(Global | Marks) : ~Global;
   if ((!A.Var && !B.Var) || (Opcode == Instruction::Sub && A.Var == B.Var))
     return Result;
   Result.Var = A.Var ? A.Var : B.Var;

@@ -85,9 +85,9 @@ static Operands ofMma(const ptx::Operation &Op, ArrayRef<StringRef> Words) {
   bool HasA = descriptorAt(Op, 1);
   Operands M{Matrix{HasA ? descriptorAt(Op, 0) : nullptr},
              Matrix{descriptorAt(Op, HasA)}};
-  std::optional<int64_t> Bits = Op.Values.size() > HasA + 1U
-                                    ? Op.Values[HasA + 1].constant()
-                                    : std::nullopt;
+  if (Op.Values.size() <= HasA + 1U)
+    return M;
+  std::optional<int64_t> Bits = Op.Values[HasA + 1].constant();
   const auto *Kind =
       find_if(Words, [](StringRef Word) { return Word.starts_with("kind::"); });
   if (!Bits || Kind == Words.end() ||
@@ -95,15 +95,14 @@ static Operands ofMma(const ptx::Operation &Op, ArrayRef<StringRef> Words) {
     return M;
   // Each block of a pair holds half of each operand.
   unsigned Blocks = is_contained(Words, "cta_group::2") ? 2 : 1;
-  int64_t Fields = Bits.value_or(0);
-  M[0].Rows = (Fields >> 24 & 31) * 16 / Blocks;
-  M[1].Rows = (Fields >> 17 & 63) * 8 / Blocks;
+  M[0].Rows = (*Bits >> 24 & 31) * 16 / Blocks;
+  M[1].Rows = (*Bits >> 17 & 63) * 8 / Blocks;
   M[1].DepthBytes <<= is_contained(Words, "sp");
   for (unsigned N : {0, 1}) {
     M[N].ElementBytes = *Kind == "kind::tf32"  ? 4
                         : *Kind == "kind::f16" ? 2
                                                : 1;
-    M[N].Transposed = Fields >> (15 + N) & 1;
+    M[N].Transposed = *Bits >> (15 + N) & 1;
   }
   return M;
 }
