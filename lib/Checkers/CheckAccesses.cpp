@@ -238,18 +238,20 @@ static bool hasValidShape(const LaunchFact &Launch) {
 }
 
 void AccessChecker::check() {
+  // Further instances of a template have news only where sizes are constant.
+  bool IsAmongFirst = V.isWorthAnother(Check::BlockIndex, locate(R.F));
   Judge General(R, nullptr);
   Thread Any;
   Any.Undecided = Arms::Afresh;
-  run(General, Any);
+  if (IsAmongFirst ||
+      R.variables(SharedVariable::Dynamic).size() != R.Reached.Variables.size())
+    run(General, Any);
   unsigned Taints = 0;
-  if (isKernel(R.F))
+  if (isKernel(R.F) && IsAmongFirst)
     Taints = run(General, firstThread(nullptr)).Taints;
   report(General, nullptr);
 
-  // Further instances of a template have news only where sizes are constant.
-  bool IsAmongFirst = V.isWorthAnother(Check::BlockIndex, locate(R.F));
-  if (IsAmongFirst && R.Launches.empty() && (Taints & FromBlock))
+  if (R.Launches.empty() && (Taints & FromBlock))
     checkFarBlock(nullptr);
   std::set<std::tuple<Dim3, Dim3, Fixed, std::vector<Fixed>>> Harmless;
   for (const LaunchFact *L : R.Launches) {
