@@ -275,6 +275,9 @@ void ThreadChecker::check(const LaunchFact *Launch) {
       return;
     if (First.Void && First.restsOnGuess())
       continue;
+    // Generic code names threadIdx.y even where it is meant for one row.
+    if (S.GuessedBlock && S.Launch.Block[1] != 1U && !(First.Taints & FromRow))
+      continue;
     checkBlock(First);
     // These sizes may only have sent the kernel down a short cut.
     if (First.restsOnGuess() && !R.Reached.Variables.empty() &&

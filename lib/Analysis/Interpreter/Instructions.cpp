@@ -187,7 +187,7 @@ Interpreter::Run::readRegister(const CallBase &Call) const {
   auto [Register, Axis] = Name.split('.');
   if (size_t D = StringRef("xyz").find(Axis); Axis.size() == 1 && D < 3) {
     if (Register == "tid")
-      return Read(T.ThreadIdx[D], FromThread);
+      return Read(T.ThreadIdx[D], D ? FromThread | FromRow : FromThread);
     if (Register == "ntid")
       return Read(T.BlockDim[D]);
     if (Register == "ctaid")

@@ -32,6 +32,8 @@ enum Taint : unsigned {
   Global = 32,
   /// From what global memory holds.
   FromData = 64,
+  /// From threadIdx.y or threadIdx.z.
+  FromRow = 128,
   /// An Observer's own. They go wherever the value has a sure effect.
   Marks = 0xffff0000,
 };
