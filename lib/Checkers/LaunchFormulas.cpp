@@ -60,10 +60,14 @@ std::optional<Trial> Search::measure(Choice ValueOf) {
   Trial T{std::move(*S)};
   Judge J(R, &T.Sizes.Launch);
   uint64_t &From = Overrun ? Spare : V.FormulaSteps;
-  uint64_t Budget = std::min(From, V.ThreadSteps * (Overrun ? 4 : 2));
+  uint64_t Budget =
+      std::min(From, V.ThreadSteps * (Overrun && V.Opts.Thorough ? 4 : 2));
   From -= Budget;
   exploreBlock(V, R, J, T.Sizes.thread(0), Budget,
-               /*Between=*/Overrun || V.Opts.Thorough);
+               /*Between=*/V.Opts.Thorough);
+  // Look harder before these sizes clear a suspect.
+  if (Overrun && !V.Opts.Thorough && J.Found.empty())
+    exploreBlock(V, R, J, T.Sizes.thread(0), Budget, /*Between=*/true);
   From += Budget;
   T.Unfinished = J.Unfinished;
   for (const BadAccess &Bad : make_second_range(J.Found)) {

@@ -116,10 +116,12 @@ private:
 class FactCollector : public ASTConsumer {
 public:
   explicit FactCollector(CompilerInstance &CI)
-      : CI(CI), Tracker(new UserFileTracker(CI.getSourceManager())),
-        Architecture(new ArchitectureTracker(CI.getSourceManager())) {
-    CI.getPreprocessor().addPPCallbacks(
-        std::unique_ptr<PPCallbacks>(Architecture));
+      : CI(CI), Tracker(new UserFileTracker(CI.getSourceManager())) {
+    if (CI.getLangOpts().CUDAIsDevice) {
+      Architecture = new ArchitectureTracker(CI.getSourceManager());
+      CI.getPreprocessor().addPPCallbacks(
+          std::unique_ptr<PPCallbacks>(Architecture));
+    }
     CI.getPreprocessor().addPPCallbacks(std::unique_ptr<PPCallbacks>(Tracker));
     // The host side has use for lines only in run-time reports.
     Tracked = (CI.getLangOpts().CUDAIsDevice || Opts.checksBounds()) &&
@@ -182,7 +184,7 @@ private:
   Options Opts = Options::fromCommandLine();
   /// The preprocessor owns these.
   UserFileTracker *Tracker;
-  ArchitectureTracker *Architecture;
+  ArchitectureTracker *Architecture = nullptr;
   bool Tracked;
 };
 
