@@ -60,6 +60,15 @@ __global__ void widenedOnEachPath(int *out) {
     if (x < 8 && y < 8)
       a[y * 8 + x] = i; // expected-remark {{is proved safe}}
 }
+__global__ void sumAsOr(unsigned *i) {
+  unsigned x = *i;
+  if (x < 4)
+    for (int row = 0; row < (i[1] & 15); ++row)
+      a[(row * 4 | x) + 4] = 1; // expected-remark {{is proved safe}}
+  if (x < 5)
+    for (int row = 0; row < (i[2] & 15); ++row)
+      a[(row * 4 | x) + 4] = 2; // expected-remark {{is checked in place}}
+}
 __global__ void window(signed char *by) {
   int first = blockIdx.x * 64, i = first + threadIdx.x + *by;
   if (i >= first && i < first + 64)

@@ -4,8 +4,10 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace smemguard;
 
 /// Writes `a > b` as `b < a`.
@@ -62,6 +64,25 @@ void Prover::addWindowFacts(ArrayRef<Condition> Conditions, Facts &Out) {
     }
 }
 
+/// Under the guard `i % 32 < 16`, the greatest `i` is in the first half of the
+/// last 32.
+void Prover::addRemainderFacts(Facts &Out) {
+  for (size_t N = 0, Count = Out.size(); N != Count; ++N) {
+    Polynomial Guard = Out[N].P;
+    SmallVector<AtomId, 8> Atoms = Guard.atoms();
+    if (Atoms.size() != 1)
+      continue;
+    const Atom &A = Terms[Atoms[0]];
+    auto [Factor, Rest] = Guard.split(Atoms[0]);
+    if (A.K != Atom::Remainder || A.Uniform || !A.B.asConstant() ||
+        Factor.asConstant().value_or(0) >= 0)
+      continue;
+    if (std::optional<Fact> Most = upperBound(A.A, {}); Most && !Most->Loose)
+      Out.push_back(
+          {Factor * (A.A - A.B * Terms.quotient(Most->P, A.B)) + Rest});
+  }
+}
+
 const Prover::Facts &Prover::factsAt(Point P) {
   auto [It, New] = PointFacts.try_emplace({P.Block, P.To});
   if (New && P.Block) {
@@ -70,6 +91,7 @@ const Prover::Facts &Prover::factsAt(Point P) {
     for (const Condition &C : reverse(Conditions))
       addConditionFacts(C, P, It->second);
     addWindowFacts(Conditions, It->second);
+    addRemainderFacts(It->second);
     erase_if(It->second, [](const Fact &F) { return !F.P.isValid(); });
     std::reverse(It->second.begin(), It->second.end());
   }
@@ -96,7 +118,8 @@ bool Prover::hasLooseRange(AtomId X) const {
     return !R->Step && A.Range.High > Interval::of(Numeric.of(R->First)).High;
   auto *I = dyn_cast<Instruction>(A.V);
   return !I || !(isa<SelectInst, PHINode, MinMaxIntrinsic>(I) ||
-                 I->getOpcode() == Instruction::And);
+                 I->getOpcode() == Instruction::And ||
+                 match(I, m_BitReverse(m_Value())));
 }
 
 /// A value that is one of several lies between the least and the greatest.
@@ -224,7 +247,7 @@ void Prover::addLoopFacts(const Recurrence &R, const Polynomial &X,
 /// No bitwise operation sets a bit above the highest of its operands. For
 /// `a & b` that bounds `a + b - (a & b)`, which is what a butterfly needs.
 void Prover::addMaskFacts(Instruction &I, const Polynomial &X, Facts &Out) {
-  Point Here{Ctx.isUniform(&I) ? nullptr : I.getParent()};
+  Point Here = Ctx.pointOf(I);
   bool IsAnd = I.getOpcode() == Instruction::And;
   SmallVector<Polynomial, 2> Natural;
   bool Tidied = false;
@@ -267,8 +290,7 @@ void Prover::addValueFacts(Value &V, const Polynomial &X, Facts &Out) {
   auto *I = dyn_cast<Instruction>(&V);
   if (!I)
     return;
-  bool Uniform = Ctx.isUniform(I);
-  Point Here{Uniform ? nullptr : I->getParent()};
+  Point Here = Ctx.pointOf(*I);
   auto Operand = [&](unsigned N) { return Terms.exact(I->getOperand(N)); };
   auto IsNatural = [&](unsigned N) {
     return Numeric.at(I->getOperand(N), Here).isAllNonNegative();
@@ -280,7 +302,7 @@ void Prover::addValueFacts(Value &V, const Polynomial &X, Facts &Out) {
       if (Pick->isSigned() || (IsNatural(N) && (IsMin || IsNatural(1 - N))))
         Out.push_back({IsMin ? Operand(N) - X : X - Operand(N)});
   }
-  if (isa<PHINode, SelectInst, MinMaxIntrinsic>(I) && !Uniform)
+  if (isa<PHINode, SelectInst, MinMaxIntrinsic>(I) && !Ctx.isUniform(I))
     return addChoiceFacts(*I, X, Out);
 
   switch (I->getOpcode()) {
@@ -301,6 +323,21 @@ void Prover::addValueFacts(Value &V, const Polynomial &X, Facts &Out) {
   default:
     break;
   }
+}
+
+/// The quotient of a bound is a bound, and keeps the rounding. The search for
+/// it may come back here, by way of a loop that halves.
+const Prover::Facts &Prover::quotientFacts(AtomId Id, Point P) {
+  static const Facts None;
+  const Atom &A = Terms[Id];
+  if (A.K != Atom::Quotient || A.Uniform || !Terms.isUniform(A.B))
+    return None;
+  auto [It, New] = QuotientFacts.try_emplace({Id, P.Block, P.To});
+  if (New)
+    if (std::optional<Fact> Most = upperBound(A.A, P))
+      if (Polynomial Bound = Terms.quotient(Most->P, A.B); Bound.isValid())
+        It->second.push_back({Bound - Polynomial::atom(Id), Most->Loose});
+  return It->second;
 }
 
 /// A recurrence's facts are found by searches that may meet its own atom; they
@@ -330,13 +367,6 @@ const Prover::Facts &Prover::factsOf(AtomId Id) {
     Out.push_back(Identity);
     Identity.P = -Zero;
     Out.push_back(Identity);
-    // The quotient of a bound is a bound, and keeps the rounding. The search
-    // for it may come back here, by way of a loop that halves.
-    It->second = Out;
-    if (A.K == Atom::Quotient && !A.Uniform && Terms.isUniform(A.B))
-      if (std::optional<Fact> Most = upperBound(A.A, {}))
-        Out.insert(Out.begin(),
-                   {Terms.quotient(Most->P, A.B) - X, Most->Loose});
     break;
   }
   case Atom::Maximum:

@@ -3,6 +3,7 @@
 #include "smemguard/Analysis/Proof/Prover.h"
 #include "smemguard/Support/Target.h"
 #include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -12,7 +13,7 @@ using namespace smemguard;
 /// The budget of one search, and of a question with all the searches that it
 /// leads to. Running out loses a proof, never a check.
 static constexpr unsigned MaxSteps = 160, MaxDepth = 10, MaxNesting = 8,
-                          MaxQuestionSteps = 2000;
+                          MaxSplits = 2, MaxQuestionSteps = 2000;
 
 /// Finds uniform lower bounds of a polynomial, depth first.
 class Prover::Search {
@@ -27,6 +28,8 @@ private:
   void explore(const Polynomial &P, bool Loose, unsigned Depth);
   void apply(const Fact &F, const Polynomial &P, AtomId X, bool Loose,
              unsigned Depth);
+  void splitAt(BasicBlock &Join, const Polynomial &P, bool Loose,
+               unsigned Depth);
   Fact best();
   void record(const Polynomial &P, bool Loose);
   std::optional<Polynomial> unwrapped(AtomId X);
@@ -41,6 +44,10 @@ private:
   SmallVector<const Fact *, MaxDepth> Used;
   Facts Found;
 };
+
+static PHINode *phiOf(const Atom &A) {
+  return A.K == Atom::Signed ? dyn_cast<PHINode>(A.V) : nullptr;
+}
 
 Interval Prover::Search::rangeHere(AtomId X) const {
   const Atom &A = Terms[X];
@@ -128,6 +135,34 @@ void Prover::Search::apply(const Fact &F, const Polynomial &P, AtomId X,
             Most->Loose);
 }
 
+/// The optimiser merges the ends of an `if` and its `else`, with a phi for each
+/// difference. Those go together, and with the condition of their own arm.
+void Prover::Search::splitAt(BasicBlock &Join, const Polynomial &P, bool Loose,
+                             unsigned Depth) {
+  if (Proved || Owner.Nesting > MaxSplits || !Join.hasNPredecessors(2) ||
+      Owner.Ctx.loops().isLoopHeader(&Join))
+    return;
+  std::optional<Fact> Worst;
+  for (BasicBlock *From : predecessors(&Join)) {
+    Polynomial InArm = P;
+    for (AtomId X : P.atoms())
+      if (PHINode *Phi = phiOf(Terms[X]); Phi && Phi->getParent() == &Join) {
+        auto [Factor, Rest] = InArm.split(X);
+        InArm =
+            Factor * Terms.exact(Phi->getIncomingValueForBlock(From)) + Rest;
+      }
+    std::optional<Fact> Bound =
+        Search(Owner, {From, &Join}, SignOnly).run(InArm);
+    if (!Bound)
+      return;
+    if (!SignOnly || !(Bound->P == 0))
+      Worst = Worst ? Fact{-Terms.maximum(-Worst->P, -Bound->P),
+                           Worst->Loose || Bound->Loose}
+                    : Bound;
+  }
+  explore(Worst ? Worst->P : 0, Loose || (Worst && Worst->Loose), Depth + 1);
+}
+
 void Prover::Search::explore(const Polynomial &P, bool Loose, unsigned Depth) {
   if (Proved || !P.isValid())
     return;
@@ -155,10 +190,13 @@ void Prover::Search::explore(const Polynomial &P, bool Loose, unsigned Depth) {
     std::optional<SaveAndRestore<Facts>> Keep;
     if (Uniform)
       Keep.emplace(Found);
-    for (const Facts *Known :
-         {&Owner.factsAt(At), &Owner.factsOf(X), &std::as_const(Owner.Given)})
+    for (const Facts *Known : {&Owner.factsAt(At), &Owner.quotientFacts(X, At),
+                               &Owner.factsOf(X), &std::as_const(Owner.Given)})
       for (size_t I = 0; I != Known->size(); ++I)
         apply((*Known)[I], P, X, Loose, Depth);
+    if (PHINode *Phi = phiOf(Terms[X]);
+        Phi && Atoms.size() > 1 && !Terms[Atoms[1]].Uniform)
+      splitAt(*Phi->getParent(), P, Loose, Depth);
   }
   if (Uniform)
     return;
@@ -184,11 +222,9 @@ struct Launch {
 };
 } // namespace
 
-static constexpr Launch Typical[] = {{256, 1, 1024, 8},
-                                     {128, 1, 96, -4},
-                                     {16, 16, 2, 0},
-                                     {32, 8, 8, 1},
-                                     {512, 1, 8, 0}};
+static constexpr Launch Typical[] = {{256, 1, 1024, 8}, {128, 1, 96, -4},
+                                     {16, 16, 2, 0},    {32, 8, 8, 1},
+                                     {512, 1, 8, 0},    {16, 64, 1024, 8}};
 
 static ConstantInt *typicalValue(Value &V, Launch L, const ProofContext &Ctx,
                                  unsigned Depth = 4) {
@@ -231,11 +267,15 @@ Fact Prover::Search::best() {
   Best = *max_element(Found, [&](auto &A, auto &B) {
     return Score(A, Typical[0]) < Score(B, Typical[0]);
   });
+  // With its constant outside, one maximum serves neighbouring accesses.
+  int64_t Shift = Best.P.constantTerm();
   for (Launch L : drop_begin(Typical)) {
     const Fact &Here = *max_element(
         Found, [&](auto &A, auto &B) { return Score(A, L) < Score(B, L); });
     if (Score(Here, L).first > Score(Best, L).first)
-      if (Polynomial Both = Terms.maximum(Best.P, Here.P); Both.isValid())
+      if (Polynomial Both =
+              Terms.maximum(Best.P - Shift, Here.P - Shift) + Shift;
+          Both.isValid())
         Best.P = Both;
   }
   return Best;

@@ -125,9 +125,16 @@ KnownBits Ranges::bits(Value *V) const {
   return Known.hasConflict() ? KnownBits(width(V)) : Known;
 }
 
-bool Ranges::isDisjoint(User &Or) const {
-  return KnownBits::haveNoCommonBitsSet(bits(Or.getOperand(0)),
-                                        bits(Or.getOperand(1)));
+bool Ranges::isDisjoint(Instruction &Or) const {
+  // The optimiser makes `16 * i + x` an `or` under a guard such as `x < 16`.
+  auto Operand = [&](unsigned N) {
+    Value *V = Or.getOperand(N);
+    KnownBits Known = bits(V);
+    if (ConstantRange Here = at(V, Ctx.pointOf(Or)); !Here.isEmptySet())
+      Known.Zero.setHighBits(Here.getUnsignedMax().countl_zero());
+    return Known;
+  };
+  return (Operand(0).Zero | Operand(1).Zero).isAllOnes();
 }
 
 /// A counter that starts on one side of its limit and moves toward it by steps
@@ -266,7 +273,7 @@ ConstantRange Ranges::evaluate(Instruction &I) const {
     return evaluatePhi(*Phi);
   if (Value *FromLane = broadcastValue(I))
     return of(FromLane);
-  Point Here{Ctx.isUniform(&I) ? nullptr : I.getParent()};
+  Point Here = Ctx.pointOf(I);
   auto Operand = [&](unsigned N) { return at(I.getOperand(N), Here); };
   ConstantRange Full = ConstantRange::getFull(width(&I));
 

@@ -173,7 +173,7 @@ Symbols::Form Symbols::form(Value *V) {
   return Forms[V] = *F;
 }
 
-/// Turns `i / w * w + i % w` back into `i`.
+/// Turns `i / w * w + i % w` back into `i`, and `i - i % w` into `i / w * w`.
 Polynomial Symbols::rejoin(Polynomial P) {
   for (AtomId Id : P.atoms()) {
     const Atom &Rest = (*this)[Id];
@@ -182,9 +182,12 @@ Polynomial Symbols::rejoin(Polynomial P) {
     Polynomial Whole = quotient(Rest.A, Rest.B);
     auto [Factor, Others] = P.split(Id);
     Polynomial Joined = Others + Factor * (Rest.A - Rest.B * Whole);
-    if (Joined.isValid() && none_of(Whole.atoms(), [&](AtomId X) {
-          return is_contained(Joined.atoms(), X);
-        }))
+    auto IsGone = [&](const Polynomial &Part) {
+      return !Part.asConstant() && none_of(Part.atoms(), [&](AtomId X) {
+        return is_contained(Joined.atoms(), X);
+      });
+    };
+    if (Joined.isValid() && (IsGone(Whole) || IsGone(Rest.A)))
       P = Joined;
   }
   return P;
@@ -216,8 +219,7 @@ std::optional<Symbols::Form> Symbols::takeApart(Instruction &I) {
           I) ||
       !I.getNumOperands() || width(I.getOperand(0)) > 64)
     return std::nullopt;
-  // What is said of a uniform value must hold at the function's entry too.
-  Point Here{Ctx.isUniform(&I) ? nullptr : I.getParent()};
+  Point Here = Ctx.pointOf(I);
   Value *L = I.getOperand(0), *R = I.getOperand(I.getNumOperands() > 1);
   unsigned Bits = width(&I);
   auto *C = dyn_cast<ConstantInt>(R);

@@ -42,7 +42,8 @@ STATISTIC(NumEntryTests, "Functions with an entry test and a second body");
 /// Counts the verdicts, and gives each access in the source one remark, with
 /// the worst verdict of its copies.
 static void remark(ArrayRef<BoundsSite> Sites, const SharedVariables &Vars,
-                   Coverage &Covered, OptimizationRemarkEmitter &Remarks) {
+                   const LoopInfo &LI, Coverage &Covered,
+                   OptimizationRemarkEmitter &Remarks) {
   static constexpr StringLiteral Names[] = {"Proved", "CheckedAtEntry",
                                             "Checked"};
   static constexpr StringLiteral Texts[] = {
@@ -62,7 +63,9 @@ static void remark(ArrayRef<BoundsSite> Sites, const SharedVariables &Vars,
       ++*Counts[Index];
     ++*std::array{&NumProved, &NumAtEntry, &NumInPlace}[Index];
     LLVM_DEBUG(dbgs() << Names[Index] << ':' << *S.A.I << "\n  offset "
-                      << *S.At.Offset << '\n');
+                      << *S.At.Offset << "\n  at " << S.usersPlace().str()
+                      << ", in " << LI.getLoopDepth(S.A.I->getParent())
+                      << " loops\n");
     if (!Remarks.enabled())
       continue;
     SmallVector<std::string, 1> Arrays;
@@ -162,7 +165,7 @@ bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
                  !F.hasOptNone() && !F.hasOptSize() && canDuplicateBody(F) &&
                      F.getInstructionCount() <= MaxDuplicatedInstructions,
                  !Opts.Recover);
-  remark(Sites, Vars, Work.Covered, Remarks);
+  remark(Sites, Vars, LI, Work.Covered, Remarks);
   // A thread that goes on after a fault needs a test at every instruction.
   if (!Opts.Recover)
     joinPieces(Sites);

@@ -392,6 +392,9 @@ SmallVector<BoundsSite *> Planner::derive(EntryTest &Test,
     if (!Needed->empty() &&
         (!all_of(*Needed, IsPlausible) || skipsThreads(*S, Ctx) ||
          Kept.size() >= MaxConditions)) {
+      LLVM_DEBUG(for (const Fact &F : *Needed) dbgs()
+                 << S->sourceKey() << " may not meet "
+                 << describeCondition(Terms, F.P.primitive()) << '\n');
       Doubtful.push_back(S);
       continue;
     }

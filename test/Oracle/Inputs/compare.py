@@ -11,6 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from idioms import IdiomKernel
 from kernels import Kernel, program
 from parts import CarvedKernel
 
@@ -83,7 +84,7 @@ def device_ir(source, output, *flags):
 
 def build(folder, seed, args):
     """Returns the oracle's library, and then the variants'."""
-    kind = CarvedKernel if args.parts else Kernel
+    kind = CarvedKernel if args.parts else IdiomKernel if args.idioms else Kernel
     kernels = [kind(random.Random(f"{seed} {n}"), f"k{n}") for n in range(args.kernels)]
     source = folder / "kernels.cpp"
     source.write_text(program(kernels))
@@ -137,6 +138,7 @@ def main():
         "--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS)
     )
     parser.add_argument("--parts", action="store_true", help="carve dynamic memory")
+    parser.add_argument("--idioms", action="store_true", help="one idiom a kernel")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     driver = args.out.resolve() / "driver"

@@ -72,6 +72,11 @@ public:
   bool isUniform(const llvm::Value *V) const { return Uniform.contains(V); }
   /// For a uniform value, whether it differs from block to block.
   bool dependsOnBlock(const llvm::Value *V) const { return Uniform.lookup(V); }
+  /// Where the conditions come from that \p I may count on. A uniform value has
+  /// none, since what is said of it must hold at the function's entry too.
+  Point pointOf(llvm::Instruction &I) const {
+    return {isUniform(&I) ? nullptr : I.getParent()};
+  }
 
 private:
   void findRegisters();

@@ -58,6 +58,8 @@ private:
   const Facts &factsOf(AtomId X);
   void addConditionFacts(const Condition &C, Point P, Facts &Out);
   void addWindowFacts(llvm::ArrayRef<Condition> Conditions, Facts &Out);
+  void addRemainderFacts(Facts &Out);
+  const Facts &quotientFacts(AtomId X, Point P);
   void addValueFacts(llvm::Value &V, const Polynomial &X, Facts &Out);
   void addMaskFacts(llvm::Instruction &I, const Polynomial &X, Facts &Out);
   void addChoiceFacts(llvm::Instruction &I, const Polynomial &X, Facts &Out);
@@ -74,9 +76,10 @@ private:
   Facts Given;
   std::map<AtomId, Facts> AtomFacts;
   std::map<std::pair<llvm::BasicBlock *, llvm::BasicBlock *>, Facts> PointFacts;
-  std::map<std::tuple<AtomId, llvm::BasicBlock *, llvm::BasicBlock *>,
-           std::optional<Polynomial>>
-      Unwrapped;
+  using AtomAtPoint =
+      std::tuple<AtomId, llvm::BasicBlock *, llvm::BasicBlock *>;
+  std::map<AtomAtPoint, Facts> QuotientFacts;
+  std::map<AtomAtPoint, std::optional<Polynomial>> Unwrapped;
   /// How many searches are under way; facts are found by searching too.
   unsigned Nesting = 0;
   unsigned QuestionSteps = 0;

@@ -36,7 +36,7 @@ public:
   /// `i < n` that it stands for.
   llvm::SmallVector<Condition, 8> conditionsAt(Point P) const;
   /// Whether \p Or never has a bit set in both operands.
-  bool isDisjoint(llvm::User &Or) const;
+  bool isDisjoint(llvm::Instruction &Or) const;
   /// The recurrence with a fixed step that the loop of \p Of tests to end.
   std::optional<Recurrence> counterOf(const Recurrence &Of) const;
 
