@@ -34,7 +34,7 @@ __global__ void mergedArms(volatile float *out, int rounds) {
   }
 }
 
-// CHECK: :[[#@LINE+1]]:{{.*}}the entry test is max({{.*}}blockDim.y{{.*}})
+// CHECK: :[[#@LINE+1]]:{{.*}}the entry test is min(50, blockDim.y) + 50 * blockDim.x <= 850
 __global__ void tallBlock(float *out, int rounds) {
   __shared__ volatile float tile[16][50];
   for (int r = 0; r < rounds; ++r)

@@ -78,6 +78,14 @@ static std::string describeAt(const Value &V, unsigned Depth) {
 
 std::string smemguard::describe(const Value &V) { return describeAt(V, 0); }
 
+/// Whether \p A is max(-a, -b), which is written as min(a, b) with the other
+/// sign.
+static bool isMinimum(const Atom &A) {
+  auto IsNegative = [](const Polynomial::Term &T) { return T.Coefficient < 0; };
+  return A.K == Atom::Maximum && all_of(A.A.terms(), IsNegative) &&
+         all_of(A.B.terms(), IsNegative);
+}
+
 static std::string describeAtom(const Symbols &Terms, const Atom &A) {
   if (A.V)
     return describeAt(*A.V, 1);
@@ -87,6 +95,8 @@ static std::string describeAtom(const Symbols &Terms, const Atom &A) {
   };
   if (A.K == Atom::Ones)
     return "(bit_ceil(" + describe(Terms, A.A + 1) + ") - 1)";
+  if (isMinimum(A))
+    return "min(" + describe(Terms, -A.A) + ", " + describe(Terms, -A.B) + ")";
   if (A.K == Atom::Maximum)
     return "max(" + describe(Terms, A.A) + ", " + describe(Terms, A.B) + ")";
   return "(" + Operand(A.A) + (A.K == Atom::Quotient ? " / " : " % ") +
@@ -98,7 +108,10 @@ static std::string describeSide(const Symbols &Terms, const Polynomial &P,
                                 bool Negative, StringRef Between) {
   SmallVector<std::string> Products;
   for (const Polynomial::Term &T : reverse(P.terms())) {
-    if ((T.Coefficient < 0) != Negative)
+    unsigned Signs = (T.Coefficient < 0) + count_if(T.Atoms, [&](AtomId Id) {
+                       return Id && isMinimum(Terms[Id]);
+                     });
+    if (Signs % 2 != Negative)
       continue;
     SmallVector<std::string, 3> Factors;
     if (uint64_t Size = AbsoluteValue(T.Coefficient); Size != 1 || !T.Atoms[0])

@@ -74,12 +74,20 @@ void Prover::addRemainderFacts(Facts &Out) {
       continue;
     const Atom &A = Terms[Atoms[0]];
     auto [Factor, Rest] = Guard.split(Atoms[0]);
-    if (A.K != Atom::Remainder || A.Uniform || !A.B.asConstant() ||
-        Factor.asConstant().value_or(0) >= 0)
+    int64_t Weight = (-Factor).asConstant().value_or(0);
+    if (A.K != Atom::Remainder || A.Uniform || !A.B.asConstant() || Weight <= 0)
       continue;
-    if (std::optional<Fact> Most = upperBound(A.A, {}); Most && !Most->Loose)
-      Out.push_back(
-          {Factor * (A.A - A.B * Terms.quotient(Most->P, A.B)) + Rest});
+    std::optional<Fact> Most = upperBound(A.A, {});
+    if (!Most || Most->Loose)
+      continue;
+    Polynomial Last =
+        A.B * Terms.quotient(Most->P, A.B) + Terms.quotient(Rest, Weight);
+    Out.push_back({Last - A.A});
+    // The optimiser writes that guard as `i / 16 % 2 == 0`.
+    for (AtomId Id : A.A.atoms())
+      if (const Atom &Q = Terms[Id]; A.A == Polynomial::atom(Id) &&
+                                     Q.K == Atom::Quotient && Q.B.asConstant())
+        Out.push_back({Q.B * (Last + 1) - 1 - Q.A});
   }
 }
 
@@ -271,6 +279,8 @@ void Prover::addMaskFacts(Instruction &I, const Polynomial &X, Facts &Out) {
       Out.push_back({Operand - X});
   if (Natural.size() != 2 || !Here.Block)
     return;
+  if (I.getOpcode() == Instruction::Or)
+    Out.push_back({Natural[0] + Natural[1] - X});
   // Rounding up to all ones takes up the slack of a loose bound.
   std::optional<Fact> L = upperBound(Natural[0], Here, /*ShunLoose=*/false),
                       R = upperBound(Natural[1], Here, /*ShunLoose=*/false);

@@ -6,6 +6,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include <numeric>
 
 using namespace llvm;
 using namespace smemguard;
@@ -30,6 +31,7 @@ private:
              unsigned Depth);
   void splitAt(BasicBlock &Join, const Polynomial &P, bool Loose,
                unsigned Depth);
+  Polynomial better(const Polynomial &A, const Polynomial &B);
   Fact best();
   void record(const Polynomial &P, bool Loose);
   std::optional<Polynomial> unwrapped(AtomId X);
@@ -250,6 +252,25 @@ static ConstantInt *typicalValue(Value &V, Launch L, const ProofContext &Ctx,
       APInt(64, N).sextOrTrunc(V.getType()->getIntegerBitWidth()));
 }
 
+/// With what they have in common outside it, one maximum serves neighbouring
+/// accesses.
+Polynomial Prover::Search::better(const Polynomial &A, const Polynomial &B) {
+  Polynomial Common = std::max(A.constantTerm(), B.constantTerm());
+  for (const Polynomial::Term &T : A.terms())
+    if (T.Atoms[0] && B.coefficient(T.Atoms) == T.Coefficient)
+      Common = Common + T;
+  Polynomial L = A - Common, R = B - Common;
+  uint64_t Factor = 0;
+  for (const Polynomial::Term &T :
+       concat<const Polynomial::Term>(L.terms(), R.terms()))
+    Factor = std::gcd(Factor, AbsoluteValue(T.Coefficient));
+  if (!Factor || !isUInt<62>(Factor))
+    return A;
+  return Common +
+         Terms.maximum(L.floorDividedBy(Factor), R.floorDividedBy(Factor)) *
+             Factor;
+}
+
 /// Any of the bounds will do, so the best is their maximum. But each costs
 /// code, and most are good only for launches that nobody makes.
 Fact Prover::Search::best() {
@@ -267,15 +288,11 @@ Fact Prover::Search::best() {
   Best = *max_element(Found, [&](auto &A, auto &B) {
     return Score(A, Typical[0]) < Score(B, Typical[0]);
   });
-  // With its constant outside, one maximum serves neighbouring accesses.
-  int64_t Shift = Best.P.constantTerm();
   for (Launch L : drop_begin(Typical)) {
     const Fact &Here = *max_element(
         Found, [&](auto &A, auto &B) { return Score(A, L) < Score(B, L); });
     if (Score(Here, L).first > Score(Best, L).first)
-      if (Polynomial Both =
-              Terms.maximum(Best.P - Shift, Here.P - Shift) + Shift;
-          Both.isValid())
+      if (Polynomial Both = better(Best.P, Here.P); Both.isValid())
         Best.P = Both;
   }
   return Best;

@@ -337,18 +337,20 @@ Assumptions Planner::assumptionsFor(ArrayRef<BoundsSite *> Chosen) {
   return Out;
 }
 
-/// Whether a guard of \p S picks threads by a remainder, as `t % 2 == 0` does:
-/// the last thread then need not take part.
+/// Whether a guard of \p S picks threads by a remainder, as `t % step == 0`
+/// does, such that the prover cannot tell which is the last to take part.
 static bool skipsThreads(const BoundsSite &S, const ProofContext &Ctx) {
   return any_of(
       Ctx.conditionsAt({S.A.I->getParent()}), [&](const Condition &C) {
         auto *Picks = dyn_cast<BinaryOperator>(C.Left);
         if (!Picks || !CmpInst::isEquality(C.Predicate) || Ctx.isUniform(Picks))
           return false;
-        auto *Mask = dyn_cast<ConstantInt>(Picks->getOperand(1));
-        return (Picks->isIntDivRem() ||
-                Picks->getOpcode() == Instruction::And) &&
-               !(Mask && Mask->getZExtValue() == 31);
+        auto *By = dyn_cast<ConstantInt>(Picks->getOperand(1));
+        bool IsMask = Picks->getOpcode() == Instruction::And;
+        bool IsFollowed = By && (C.Predicate == CmpInst::ICMP_EQ
+                                     ? !IsMask || By->getValue().isShiftedMask()
+                                     : By->getZExtValue() == 31);
+        return (IsMask || Picks->isIntDivRem()) && !IsFollowed;
       });
 }
 

@@ -55,8 +55,9 @@ class IdiomKernel:
 
     def lanes(self):
         k = self.rng.choice([4, 8, 32])
+        limit = self.rng.choice([1, k // 2, self.rng.randint(1, k - 1)])
         return self.repeated(
-            f"if ({RANK} % {k} < {self.rng.randint(1, k - 1)})",
+            f"if ({RANK} % {k} < {limit})",
             self.use(f"{RANK} + {self.small()}"),
         )
 
