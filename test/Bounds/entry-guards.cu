@@ -34,6 +34,12 @@ __global__ void mergedArms(volatile float *out, int rounds) {
   }
 }
 
+// CHECK: :[[#@LINE+1]]:{{.*}}the entry test is dynamic bytes >= 4 * max((blockDim.x / 32) - 1, 1) + 4
+__global__ void afterFirstWarp(float *out) {
+  for (int i = 1; i < blockDim.x / 32; ++i)
+    out[i] = dynamic[i];
+}
+
 // CHECK: :[[#@LINE+1]]:{{.*}}the entry test is min(50, blockDim.y) + 50 * blockDim.x <= 850
 __global__ void tallBlock(float *out, int rounds) {
   __shared__ volatile float tile[16][50];

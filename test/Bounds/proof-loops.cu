@@ -39,7 +39,7 @@ __global__ void triangle() {
 __global__ void triangleTooFar() {
   for (int i = 0; i < 10; i++)
     for (int j = 0; j <= i + 1; j++)
-      a[i * 10 + j] = j; // expected-remark {{is checked in place}}
+      a[i * 10 + j] = j; // expected-remark {{is checked once, at entry to its loop}}
 }
 __global__ void counted(int n) {
   for (int i = 0; i < n; i++)

@@ -203,10 +203,54 @@ ProofContext::ProofContext(Function &F, DominatorTree &DT, LoopInfo &LI)
   }
 }
 
+std::optional<std::pair<Recurrence, Condition>>
+ProofContext::endOf(const Loop &L) const {
+  if (!L.getLoopLatch() || L.getExitingBlock() != L.getLoopLatch() ||
+      !L.getLatchCmpInst())
+    return std::nullopt;
+  for (Condition C : edgeConditions({L.getLoopLatch(), L.getHeader()})) {
+    if (L.isLoopInvariant(C.Left))
+      C = {CmpInst::getSwappedPredicate(C.Predicate), C.Right, C.Left};
+    for (PHINode &Phi : L.getHeader()->phis())
+      if (Phi.getType() == C.Left->getType() && L.isLoopInvariant(C.Right))
+        if (std::optional<Recurrence> R = recurrence(&Phi);
+            R && isa_and_nonnull<ConstantInt>(R->Step) &&
+            (C.Left == R->Phi || C.Left == R->Next))
+          return {{*R, C}};
+  }
+  return std::nullopt;
+}
+
+ProofContext ProofContext::within(Loop &L) const {
+  ProofContext Inner = *this;
+  Inner.Scope = &L;
+  Inner.Uniform.clear();
+  erase_if(Inner.Order, [&](BasicBlock *Block) { return !L.contains(Block); });
+  for (BasicBlock *Block : Inner.Order)
+    for (Instruction &I : *Block)
+      Inner.findUniform(I);
+  if (auto End = endOf(L); End && End->second.Predicate == CmpInst::ICMP_NE) {
+    auto &[Counter, Goes] = *End;
+    auto Near = cast<ConstantInt>(Counter.Step)->isNegative()
+                    ? CmpInst::ICMP_SGT
+                    : CmpInst::ICMP_SLT;
+    Inner.Premise = {
+        Goes.Left == Counter.Phi ? CmpInst::getNonStrictPredicate(Near) : Near,
+        Counter.First, Goes.Right};
+  }
+  return Inner;
+}
+
+bool ProofContext::isOutside(const Value *V) const {
+  return Scope && !isa<Constant>(V) && Scope->isLoopInvariant(V);
+}
+
 SmallVector<Condition, 8> ProofContext::conditionsAt(Point P) const {
   SmallVector<Condition, 8> Found;
   if (P.To)
     Found = edgeConditions(P);
+  if (Premise && P.To == Scope->getHeader() && !Scope->contains(P.Block))
+    Found.push_back(*Premise);
   for (int Link = Nearest.lookup_or(P.Block, -1);
        Link >= 0 && Found.size() < MaxConditions; Link = Links[Link].second)
     Found.push_back(Links[Link].first);
@@ -229,7 +273,7 @@ bool ProofContext::isInvariant(Value *V, const Loop &L, unsigned Depth) const {
 std::optional<Recurrence> ProofContext::recurrence(Value *V) const {
   auto *Phi = dyn_cast<PHINode>(V);
   BasicBlock *Header = Phi ? Phi->getParent() : nullptr, *Entry, *Latch;
-  if (!Header || !LI.isLoopHeader(Header) ||
+  if (!Header || isOutside(V) || !LI.isLoopHeader(Header) ||
       !LI.getLoopFor(Header)->getIncomingAndBackEdge(Entry, Latch))
     return std::nullopt;
   Recurrence R{Phi,

@@ -298,7 +298,7 @@ void Prover::addValueFacts(Value &V, const Polynomial &X, Facts &Out) {
   if (std::optional<Recurrence> R = Ctx.recurrence(&V))
     return addLoopFacts(*R, X, Out);
   auto *I = dyn_cast<Instruction>(&V);
-  if (!I)
+  if (!I || Ctx.isOutside(I))
     return;
   Point Here = Ctx.pointOf(*I);
   auto Operand = [&](unsigned N) { return Terms.exact(I->getOperand(N)); };

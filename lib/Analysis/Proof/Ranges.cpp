@@ -63,7 +63,7 @@ void Ranges::slice(ArrayRef<Value *> Roots) {
         AddTests(Ctx.conditionsAt({Block, Next}));
   while (!Work.empty()) {
     auto *I = dyn_cast<Instruction>(Work.pop_back_val());
-    if (!I || !isTracked(I) || !isFollowed(*I) ||
+    if (!I || !isTracked(I) || !isFollowed(*I) || Ctx.isOutside(I) ||
         !States
              .try_emplace(I, State{ConstantRange::getEmpty(width(I)),
                                    KnownBits(width(I))})
@@ -76,8 +76,8 @@ void Ranges::slice(ArrayRef<Value *> Roots) {
 }
 
 Ranges::Ranges(const ProofContext &Ctx, ArrayRef<Value *> Roots,
-               const Assumptions &Assumed)
-    : Ctx(Ctx), Assumed(Assumed) {
+               const Assumptions &Assumed, const Ranges *Outer)
+    : Ctx(Ctx), Assumed(Assumed), Outer(Outer) {
   slice(Roots);
   std::vector<Instruction *> Order;
   bool Cyclic = false;
@@ -105,8 +105,9 @@ ConstantRange Ranges::of(Value *V) const {
     return C->getValue();
   auto It = States.find(V);
   ConstantRange R =
-      It != States.end()
-          ? It->second.Range
+      It != States.end() ? It->second.Range
+      : Ctx.isOutside(V)
+          ? Outer->of(V)
           : Ctx.registerRange(V).value_or(ConstantRange::getFull(width(V)));
   if (const auto *Taken = Assumed.find(V); Taken != Assumed.end())
     R = R.intersectWith(Taken->second, Signed);
@@ -122,6 +123,8 @@ KnownBits Ranges::bits(Value *V) const {
   KnownBits Known = of(V).toKnownBits();
   if (auto It = States.find(V); It != States.end())
     Known = Known.unionWith(It->second.Low);
+  else if (Ctx.isOutside(V))
+    Known = Known.unionWith(Outer->bits(V));
   return Known.hasConflict() ? KnownBits(width(V)) : Known;
 }
 
@@ -160,12 +163,7 @@ Condition Ranges::orderLoopTest(Condition C, Point Back) const {
     auto Says = [&](CmpInst::Predicate P, Value *L, Value *Right) {
       return L == R->First && Right == Limit && (P == Order || P == AtStart);
     };
-    // The limit may be computed after the test that guards the loop.
-    auto [LimitBase, Shift] = splitConstant(Limit);
-    ConstantRange LimitRange =
-        refine(Limit, Before)
-            .intersectWith(refine(LimitBase, Before).add(Shift), Signed);
-    if (refine(R->First, Before).icmp(AtStart, LimitRange) ||
+    if (refine(R->First, Before).icmp(AtStart, refineThrough(Limit, Before)) ||
         any_of(Before, [&](const Condition &G) {
           return Says(G.Predicate, G.Left, G.Right) ||
                  Says(CmpInst::getSwappedPredicate(G.Predicate), G.Right,
@@ -208,24 +206,40 @@ ConstantRange Ranges::refine(Value *V, ArrayRef<Condition> Known) const {
   return R;
 }
 
-ConstantRange Ranges::at(Value *V, Point P) const {
-  if (!P.Block)
-    return of(V);
-  // `i + 1` is often computed before the test of `i`, and `(long)i` too.
-  auto [Base, Shift] = splitConstant(V);
-  auto *Cast = isa<SExtInst, ZExtInst>(V) ? cast<CastInst>(V) : nullptr;
-  if (Cast)
-    Base = Cast->getOperand(0);
-  if (!Tested.contains(V) && !Tested.contains(Base))
-    return of(V);
-  SmallVector<Condition, 8> Known = conditionsAt(P);
+/// The operand of \p V, if that is a cast, or a sum or quotient with a
+/// constant.
+static Value *onlyInput(Value *V) {
+  Value *Input;
+  const APInt *C;
+  bool IsSimple =
+      match(V, m_ZExtOrSExt(m_Value(Input))) ||
+      match(V, m_Add(m_Value(Input), m_APInt(C))) ||
+      (match(V, m_Shr(m_Value(Input), m_APInt(C))) && C->ult(width(V))) ||
+      (match(V, m_IDiv(m_Value(Input), m_APInt(C))) && C->isStrictlyPositive());
+  return IsSimple ? Input : nullptr;
+}
+
+/// `i + 1` is often computed before the test of `i`, and a loop up to `n / 32`
+/// is guarded by `n > 63`.
+ConstantRange Ranges::refineThrough(Value *V, ArrayRef<Condition> Known) const {
   ConstantRange R = refine(V, Known);
-  if (Base == V)
+  Value *Input = onlyInput(V);
+  if (!Input)
     return R;
-  ConstantRange From = refine(Base, Known);
-  return R.intersectWith(Cast ? From.castOp(Cast->getOpcode(), width(V))
-                              : From.add(Shift),
-                         Signed);
+  ConstantRange From = refine(Input, Known);
+  auto *Cast = dyn_cast<CastInst>(V);
+  auto *Step = dyn_cast<BinaryOperator>(V);
+  return R.intersectWith(
+      Cast   ? From.castOp(Cast->getOpcode(), width(V))
+      : Step ? From.binaryOp(Step->getOpcode(), of(Step->getOperand(1)))
+             : R,
+      Signed);
+}
+
+ConstantRange Ranges::at(Value *V, Point P) const {
+  if (!P.Block || (!Tested.contains(V) && !Tested.contains(onlyInput(V))))
+    return of(V);
+  return refineThrough(V, conditionsAt(P));
 }
 
 std::optional<Recurrence> Ranges::counterOf(const Recurrence &Of) const {

@@ -167,7 +167,8 @@ Symbols::Form Symbols::form(Value *V) {
     return It->second;
   SaveAndRestore Deeper(Depth, Depth + 1);
   auto *I = dyn_cast<Instruction>(V);
-  std::optional<Form> F = I && Depth < MaxDepth ? takeApart(*I) : std::nullopt;
+  std::optional<Form> F =
+      I && Depth < MaxDepth && !Ctx.isOutside(I) ? takeApart(*I) : std::nullopt;
   if (!F || !F->P.isValid())
     F = Form{valueAtom(V, Atom::Signed), true};
   return Forms[V] = *F;

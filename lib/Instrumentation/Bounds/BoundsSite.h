@@ -11,6 +11,8 @@ enum class Verdict {
   Proved,
   /// Safe whenever the kernel's entry test passes.
   AtEntry,
+  /// Safe whenever the test before its loop passes.
+  AtLoop,
   InPlace,
 };
 
@@ -27,6 +29,10 @@ struct BoundsSite : Site {
   unsigned Family = 0;
   int64_t Distance = 0;
 
+  /// The values that decide whether it is in range; some may be null.
+  std::array<llvm::Value *, 5> inputs() const {
+    return {At.Offset, Bytes, Size, Part.Start, Part.End};
+  }
   Verdict verdict() const { return std::max(Range, Alignment); }
 };
 

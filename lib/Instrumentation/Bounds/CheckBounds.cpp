@@ -9,14 +9,15 @@
 //
 // All threads of a block go the same way, so barriers and shuffles still meet.
 // Failing the entry test is no fault: the copy finds the bad access, or none.
+// A loop whose bounds are known only on entering it gets a test and a copy too.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Instrumentation/Common/Checkers.h"
 #include "Instrumentation/Common/Warpgroups.h"
 #include "Instrumentation/Prepare/Expose.h"
-#include "Plan.h"
 #include "SecondBody.h"
+#include "SecondLoops.h"
 #include "smemguard/Support/Debug.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -36,6 +37,7 @@ static constexpr unsigned MaxDuplicatedInstructions = 40000;
 
 STATISTIC(NumProved, "Accesses that are proved safe");
 STATISTIC(NumAtEntry, "Accesses that an entry test covers");
+STATISTIC(NumAtLoop, "Accesses that the test before a loop covers");
 STATISTIC(NumInPlace, "Accesses that are tested in place");
 STATISTIC(NumEntryTests, "Functions with an entry test and a second body");
 
@@ -45,11 +47,12 @@ static void remark(ArrayRef<BoundsSite> Sites, const SharedVariables &Vars,
                    const LoopInfo &LI, Coverage &Covered,
                    OptimizationRemarkEmitter &Remarks) {
   static constexpr StringLiteral Names[] = {"Proved", "CheckedAtEntry",
-                                            "Checked"};
+                                            "CheckedAtLoop", "Checked"};
   static constexpr StringLiteral Texts[] = {
-      " is proved safe", " is checked once, at entry", " is checked in place"};
+      " is proved safe", " is checked once, at entry",
+      " is checked once, at entry to its loop", " is checked in place"};
   unsigned *Counts[] = {&Covered.Proved, &Covered.CheckedAtEntry,
-                        &Covered.CheckedInPlace};
+                        &Covered.CheckedAtEntry, &Covered.CheckedInPlace};
   using Key = std::pair<std::string, std::string>;
   MapVector<Key, std::pair<const BoundsSite *, unsigned>,
             std::map<Key, unsigned>>
@@ -61,7 +64,7 @@ static void remark(ArrayRef<BoundsSite> Sites, const SharedVariables &Vars,
     auto Index = static_cast<unsigned>(S.Rank ? Verdict::InPlace : S.verdict());
     if (!S.IsSubscript)
       ++*Counts[Index];
-    ++*std::array{&NumProved, &NumAtEntry, &NumInPlace}[Index];
+    ++*std::array{&NumProved, &NumAtEntry, &NumAtLoop, &NumInPlace}[Index];
     LLVM_DEBUG(dbgs() << Names[Index] << ':' << *S.A.I << "\n  offset "
                       << *S.At.Offset << "\n  at " << S.usersPlace().str()
                       << ", in " << LI.getLoopDepth(S.A.I->getParent())
@@ -129,13 +132,24 @@ static void addRankSites(std::vector<BoundsSite> &Sites) {
 /// a test in it, it cannot be unrolled at all, and Clang would warn of that.
 static void dropUnrollRequests(ArrayRef<Group> Groups, const LoopInfo &LI) {
   SmallPtrSet<Loop *, 8> Seen;
-  for (const Group &G : Groups)
-    for (Loop *L = LI.getLoopFor(G.front().A.I->getParent());
-         L && Seen.insert(L).second; L = L->getParentLoop())
+  for (const Group &G : Groups) {
+    Loop *L = LI.getLoopFor(G.front().A.I->getParent());
+    if (isCoveredAtLoop(G))
+      L = L->getParentLoop();
+    for (; L && Seen.insert(L).second; L = L->getParentLoop())
       if (MDNode *Id = L->getLoopID())
         L->setLoopID(makePostTransformationMetadata(
             Id->getContext(), Id,
             {"llvm.loop.unroll.enable", "llvm.loop.unroll.full"}, {}));
+  }
+}
+
+static Copies allowedCopies(const Function &F, const Options &Opts) {
+  if (F.hasOptNone() || F.hasOptSize() || !canDuplicateBody(F) ||
+      F.getInstructionCount() > MaxDuplicatedInstructions)
+    return Copies::None;
+  // Beside the shadow checkers' calls, a test in a loop costs little.
+  return Opts.Races || Opts.Uninit ? Copies::Body : Copies::BodyAndLoops;
 }
 
 bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
@@ -160,11 +174,9 @@ bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
   const ProofContext &Ctx = Unit.FAM.getResult<ProofAnalysis>(F);
   const DominatorTree &DT = Ctx.dominators();
   const LoopInfo &LI = Ctx.loops();
-  std::optional<EntryTest> Test =
-      planChecks(Sites, Vars, Ctx,
-                 !F.hasOptNone() && !F.hasOptSize() && canDuplicateBody(F) &&
-                     F.getInstructionCount() <= MaxDuplicatedInstructions,
-                 !Opts.Recover);
+  Plan Planned =
+      planChecks(Sites, Vars, Ctx, allowedCopies(F, Opts), !Opts.Recover);
+  const std::optional<EntryTest> &Test = Planned.AtEntry;
   remark(Sites, Vars, LI, Work.Covered, Remarks);
   // A thread that goes on after a fault needs a test at every instruction.
   if (!Opts.Recover)
@@ -172,7 +184,7 @@ bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
   addRankSites(Sites);
 
   std::vector<Group> Groups =
-      groupSites(Sites, Verdict::InPlace, DT, Opts.Recover);
+      groupSites(Sites, Verdict::AtLoop, DT, Opts.Recover);
   if (Groups.empty() && !Test)
     return false;
   dropUnrollRequests(Groups, LI);
@@ -189,8 +201,10 @@ bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
       announceFallback(F, Test->describe());
     append_range(Groups, All);
   }
+  std::vector<TestedLoop> Loops = emitLoopTests(Planned.Loops, Groups);
   DenseSet<const BasicBlock *> Old(from_range, make_pointer_range(F));
   emitChecks(Groups, Vars, Unit.Reporter, Opts.Recover);
   restoreFences(F, Old);
+  duplicateLoops(F, Loops);
   return true;
 }

@@ -1,4 +1,4 @@
-//===- EntryTest.cpp - The code of a kernel's entry test ------------------===//
+//===- EntryTest.cpp - The code of an entry test --------------------------===//
 
 #include "EntryTest.h"
 #include "smemguard/Analysis/Proof/Describe.h"
@@ -11,11 +11,13 @@ using namespace smemguard;
 
 namespace {
 
-/// Computes uniform values and polynomials afresh at the function's entry.
+/// Computes uniform values and polynomials afresh at the entry.
 class Evaluator {
 public:
-  Evaluator(Instruction &Before, Symbols &Terms) : B(&Before), Terms(Terms) {}
+  Evaluator(Instruction &Before, Prover &Proof)
+      : B(&Before), Terms(Proof.symbols()), Ctx(Proof.context()) {}
 
+  Value *value(Value *V);
   Value *isIn(Value *V, const ConstantRange &Range);
   Value *isNotNegative(const Polynomial &P) {
     return B.CreateIsNotNeg(polynomial(P, typeFor(P)));
@@ -28,12 +30,12 @@ private:
                        : Terms.range(P).fitsSigned(64) ? 64
                                                        : 128);
   }
-  Value *value(Value *V);
   Value *atom(AtomId Id, Type *Ty);
   Value *derived(const Atom &A);
   Value *polynomial(const Polynomial &P, Type *Ty);
 
   Symbols &Terms;
+  const ProofContext &Ctx;
   DenseMap<Value *, Value *> Values;
   DenseMap<AtomId, Value *> Atoms;
 };
@@ -48,6 +50,8 @@ Value *Evaluator::value(Value *V) {
     return V;
   if (Value *Done = Values.lookup(V))
     return Done;
+  if (Ctx.isOutside(V))
+    return Values[V] = V->getType()->isIntegerTy() ? B.CreateFreeze(V) : V;
   Instruction *Copy = I->clone();
   Copy->dropPoisonGeneratingAnnotations();
   Copy->dropUBImplyingAttrsAndMetadata();
@@ -131,19 +135,24 @@ Value *Evaluator::polynomial(const Polynomial &P, Type *Ty) {
 }
 
 Value *EntryTest::emit(Instruction &Before) const {
-  assert(Before.getParent()->isEntryBlock() &&
-         "an entry test is not at the entry");
   assert(all_of(Conditions,
                 [&](const Polynomial &P) {
                   return Proof->symbols().isUniform(P);
                 }) &&
          "threads of one block could take different bodies");
-  Evaluator E(Before, Proof->symbols());
+  Evaluator E(Before, *Proof);
   SmallVector<Value *> Parts;
+  if (std::optional<Condition> C = Proof->context().premise())
+    Parts.push_back(
+        E.B.CreateICmp(C->Predicate, E.value(C->Left), E.value(C->Right)));
   for (const auto &[V, Range] : Proof->assumptions())
     Parts.push_back(E.isIn(V, Range));
   for (const Polynomial &Condition : Conditions)
     Parts.push_back(E.isNotNegative(Condition));
+  for (auto [Var, Wanted] : Starts)
+    Parts.push_back(E.B.CreateIsNull(
+        E.B.CreateAnd(E.B.CreatePtrToInt(Var->Global, E.B.getInt32Ty()),
+                      Wanted.value() - 1)));
   return Parts.empty() ? E.B.getTrue() : E.B.CreateAnd(Parts);
 }
 
@@ -156,5 +165,7 @@ std::string EntryTest::describe() const {
        << " <= " << Range.getSignedMax();
   for (const Polynomial &Condition : Conditions)
     OS << And << describeCondition(Proof->symbols(), Condition);
+  for (auto [Var, Wanted] : Starts)
+    OS << And << "'" << Var->Decl.Name << "' is aligned to " << Wanted.value();
   return Text;
 }

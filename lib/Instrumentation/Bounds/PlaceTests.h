@@ -15,6 +15,11 @@ namespace smemguard {
 /// Sites that one test, before the first, decides.
 using Group = llvm::SmallVector<BoundsSite, 2>;
 
+inline bool isCoveredAtLoop(const Group &G) {
+  return llvm::all_of(
+      G, [](const BoundsSite &S) { return S.verdict() == Verdict::AtLoop; });
+}
+
 /// Whether a test before \p I may speak for accesses after it. Not across a
 /// barrier: another thread may fault before it, and that is the one to report.
 bool canTestAcross(llvm::Instruction &I);

@@ -3,17 +3,31 @@
 #ifndef SMEMGUARD_INSTRUMENTATION_BOUNDS_PLAN_H
 #define SMEMGUARD_INSTRUMENTATION_BOUNDS_PLAN_H
 
-#include "BoundsSite.h"
 #include "EntryTest.h"
 
 namespace smemguard {
 
-/// Gives every site its verdict and family. There is a test if and only if some
-/// site is AtEntry, which takes \p MayDuplicate.
-std::optional<EntryTest> planChecks(llvm::MutableArrayRef<BoundsSite> Sites,
-                                    const SharedVariables &Vars,
-                                    const ProofContext &Ctx, bool MayDuplicate,
-                                    bool FaultsStop);
+struct LoopTest {
+  llvm::Loop *L;
+  std::unique_ptr<ProofContext> Ctx;
+  EntryTest Test;
+};
+
+struct Plan {
+  /// The tests of loops refer to it.
+  std::unique_ptr<SiteProver> Plain;
+  /// There is one if and only if some site is AtEntry.
+  std::optional<EntryTest> AtEntry;
+  std::vector<LoopTest> Loops;
+};
+
+/// What may get a second, fully checked copy.
+enum class Copies { None, Body, BodyAndLoops };
+
+/// Gives every site its verdict and family.
+Plan planChecks(llvm::MutableArrayRef<BoundsSite> Sites,
+                const SharedVariables &Vars, const ProofContext &Ctx,
+                Copies Allowed, bool FaultsStop);
 
 } // namespace smemguard
 

@@ -16,6 +16,23 @@
 using namespace llvm;
 using namespace smemguard;
 
+/// The copy is for faulty launches, so it had better be small than fast. But an
+/// array on the stack gets into registers only if both copies are unrolled.
+void smemguard::keepCopyRolled(const Loop &L, ValueToValueMapTy &Copies) {
+  Function &F = *L.getHeader()->getParent();
+  StringRef Hint = isa<AllocaInst>(F.getEntryBlock().front())
+                       ? "llvm.loop.unroll.runtime.disable"
+                       : "llvm.loop.unroll.disable";
+  MDNode *Id = makePostTransformationMetadata(
+      F.getContext(), L.getLoopID(), {"llvm.loop.unroll."},
+      MDNode::get(F.getContext(), MDString::get(F.getContext(), Hint)));
+  for (BasicBlock *From : predecessors(L.getHeader()))
+    if (L.contains(From))
+      cast<BasicBlock>(Copies[From])
+          ->getTerminator()
+          ->setMetadata(LLVMContext::MD_loop, Id);
+}
+
 void smemguard::duplicateBody(Function &F, const EntryTest &Test,
                               const LoopInfo &LI,
                               MutableArrayRef<Group> Groups) {
@@ -33,20 +50,8 @@ void smemguard::duplicateBody(Function &F, const EntryTest &Test,
         Copies.emplace_back(CloneBasicBlock(Block, Map, ".checked", &F));
   remapInstructionsInBlocks(Copies, Map);
 
-  // The copy is for faulty launches, so it had better be small than fast. But
-  // an array on the stack gets into registers only if both bodies are unrolled.
-  StringRef Hint = isa<AllocaInst>(Entry.front())
-                       ? "llvm.loop.unroll.runtime.disable"
-                       : "llvm.loop.unroll.disable";
-  MDNode *NoUnrolling =
-      MDNode::get(F.getContext(), MDString::get(F.getContext(), Hint));
   for (Loop *L : LI.getLoopsInPreorder())
-    if (MDNode *Id = makePostTransformationMetadata(
-            F.getContext(), L->getLoopID(), {"llvm.loop.unroll."}, NoUnrolling))
-      for (BasicBlock *From : predecessors(L->getHeader()))
-        if (L->contains(From))
-          cast<BasicBlock>(Map[From])->getTerminator()->setMetadata(
-              LLVMContext::MD_loop, Id);
+    keepCopyRolled(*L, Map);
 
   // What the optimiser finds in both bodies it would hoist or sink, and the
   // fast one would no longer be the code that the stock compiler makes.

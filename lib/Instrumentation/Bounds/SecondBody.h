@@ -5,6 +5,7 @@
 
 #include "EntryTest.h"
 #include "PlaceTests.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
 
 namespace smemguard {
 
@@ -12,6 +13,8 @@ namespace smemguard {
 void duplicateBody(llvm::Function &F, const EntryTest &Test,
                    const llvm::LoopInfo &LI,
                    llvm::MutableArrayRef<Group> Groups);
+/// Keeps the optimiser from unrolling the copy of \p L.
+void keepCopyRolled(const llvm::Loop &L, llvm::ValueToValueMapTy &Copies);
 /// Makes \p F print a line the first time that it takes that copy.
 void announceFallback(llvm::Function &F, llvm::StringRef Test);
 

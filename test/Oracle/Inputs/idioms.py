@@ -75,6 +75,68 @@ class IdiomKernel:
             self.use("(int)TX + a + b"),
         )
 
+    def warps(self):
+        k = self.rng.choice([2, 3, 4])
+        return [
+            f"for (int i = {self.rng.randint(0, 2)}; i < BX / {k}; ++i) {{ TICK();",
+            self.use(f"i + {self.small()}"),
+            "}",
+        ]
+
+    def carved(self):
+        kind = self.rng.choice(["u32", "u64", "v4"])
+        a, b, c = (self.rng.choice([0, 1, 2, 4, 16]) for _ in range(3))
+        start = f"n * {a} + TY * m * {b} + r * {c} * 4 + {self.rng.choice([0, 0, 4])}"
+        return self.repeated(f"Ptr p = AT(u8, {self.array}, {start});", f"USE({kind}, p, TX);")
+
+    def datum(self):
+        """Known to the thread, but not at the kernel's entry."""
+        read = f"(int)LOAD(u8, {self.table}, (TX + {self.small()}) % 64) % 4"
+        return self.rng.choice([f"{read} + n", f"{read} * m", f"n - {read}"])
+
+    def data_loop(self, i):
+        rng = self.rng
+        kind, step = rng.choice(["int", "int", "u32", "long"]), rng.choice([1, 1, 2, 3])
+        head = rng.choice(
+            [
+                f"{kind} {i} = 0; {i} < count; {i} += {step}",
+                f"{kind} {i} = first; {i} < count; {i} += {step}",
+                f"{kind} {i} = first; {i} <= count; ++{i}",
+                f"{kind} {i} = first; {i} != count; ++{i}",
+                f"int {i} = -first; {i} <= first; {i} += {step}",
+                f"int {i} = count; {i} >= first; {i} -= {step}",
+                f"{kind} {i} = count; {i} != first; --{i}",
+            ]
+        )
+        index = rng.choice(
+            [
+                f"row * 8 + {i}",
+                f"{i} * {rng.choice([3, 'm', 'BX', 'first'])} + row",
+                f"row * 2 + count - {i}",
+                f"row + {i} / 2",
+                "at++",
+                "row",
+            ]
+        )
+        body = [self.use(f"{index} + {self.small()}"), f"last = AT(u32, {self.array}, {i} & 31);"]
+        if rng.random() < 0.3:
+            body.append(self.use(f"{i} + {self.small()}"))
+        if rng.random() < 0.3:
+            body.append(f"if (sum & 1) {self.use('sum % 7 * m')}")
+        return [f"for ({head}) {{ TICK();", *body, "}"]
+
+    def data_loops(self):
+        """Later code uses what a loop leaves, whichever copy of it ran."""
+        lines = [
+            f"int count = {self.datum()}, row = {self.datum()}, at = row;",
+            f"int first = {self.rng.choice(['m', 'TX % 3', 'row % 3 + m - 1'])};",
+            f"Ptr last = {self.array};",
+            *self.data_loop("i"),
+            *(self.data_loop("j") if self.rng.random() < 0.3 else []),
+            "USE(u32, last, at & 3);",
+        ]
+        return self.repeated(*lines) if self.rng.random() < 0.3 else lines
+
     def text(self):
         lines = [
             f"STATIC({self.name}, {slot}, {size});"
@@ -99,4 +161,7 @@ IDIOMS = [
     IdiomKernel.groups,
     IdiomKernel.lanes,
     IdiomKernel.merged_arms,
+    IdiomKernel.warps,
+    IdiomKernel.carved,
+    *[IdiomKernel.data_loops] * 4,
 ]

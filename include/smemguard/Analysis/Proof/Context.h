@@ -42,6 +42,17 @@ public:
   ProofContext(llvm::Function &F, llvm::DominatorTree &DT, llvm::LoopInfo &LI);
   static llvm::ArrayRef<llvm::Intrinsic::ID> launchRegisters();
 
+  /// Whether \p L ends only by comparing a counter, which has a constant step,
+  /// with a value from outside.
+  bool isCounted(const llvm::Loop &L) const { return endOf(L).has_value(); }
+  /// The context of the counted loop \p L, as if it were a function of its own:
+  /// values from outside are uniform, and are not taken apart.
+  ProofContext within(llvm::Loop &L) const;
+  bool isOutside(const llvm::Value *V) const;
+  /// Within a loop that ends at `i != n`, that `i` starts on the near side of
+  /// `n`. Proofs count on it, so the loop's entry test must make sure.
+  std::optional<Condition> premise() const { return Premise; }
+
   llvm::Function &function() const { return F; }
   const llvm::DominatorTree &dominators() const { return DT; }
   const llvm::LoopInfo &loops() const { return LI; }
@@ -69,7 +80,9 @@ public:
 
   /// Whether all threads of a block agree on \p V, and it can be computed at
   /// the function's entry.
-  bool isUniform(const llvm::Value *V) const { return Uniform.contains(V); }
+  bool isUniform(const llvm::Value *V) const {
+    return Uniform.contains(V) || isOutside(V);
+  }
   /// For a uniform value, whether it differs from block to block.
   bool dependsOnBlock(const llvm::Value *V) const { return Uniform.lookup(V); }
   /// Where the conditions come from that \p I may count on. A uniform value has
@@ -81,10 +94,15 @@ public:
 private:
   void findRegisters();
   void findUniform(llvm::Instruction &I);
+  /// The counter of \p L, and the condition with it on the left to go round.
+  std::optional<std::pair<Recurrence, Condition>>
+  endOf(const llvm::Loop &L) const;
 
   llvm::Function &F;
   llvm::DominatorTree &DT;
   llvm::LoopInfo &LI;
+  llvm::Loop *Scope = nullptr;
+  std::optional<Condition> Premise;
   std::vector<llvm::BasicBlock *> Order;
   llvm::Value *DynamicSize = nullptr, *ThreadIndex[3] = {};
   llvm::DenseMap<const llvm::Value *, llvm::Value *> Extents;

@@ -30,10 +30,11 @@ struct Fact {
 class Prover {
 public:
   Prover(const ProofContext &Ctx, llvm::ArrayRef<llvm::Value *> Roots,
-         Assumptions Taken)
-      : Ctx(Ctx), Assumed(std::move(Taken)), Numeric(Ctx, Roots, Assumed),
-        Terms(Ctx, Numeric) {}
+         Assumptions Taken, const Ranges *Outer = nullptr)
+      : Ctx(Ctx), Assumed(std::move(Taken)),
+        Numeric(Ctx, Roots, Assumed, Outer), Terms(Ctx, Numeric) {}
 
+  const ProofContext &context() const { return Ctx; }
   const Assumptions &assumptions() const { return Assumed; }
   const Ranges &ranges() const { return Numeric; }
   Symbols &symbols() { return Terms; }

@@ -25,8 +25,9 @@ using Assumptions = llvm::MapVector<llvm::Value *, llvm::ConstantRange>;
 
 class Ranges {
 public:
+  /// For a \p Ctx within a loop, \p Outer has the ranges of what is outside.
   Ranges(const ProofContext &Ctx, llvm::ArrayRef<llvm::Value *> Roots,
-         const Assumptions &Assumed);
+         const Assumptions &Assumed, const Ranges *Outer = nullptr);
 
   /// Wherever \p V is available. For a uniform value, at the entry too.
   llvm::ConstantRange of(llvm::Value *V) const;
@@ -55,10 +56,13 @@ private:
   llvm::KnownBits evaluateBits(llvm::Instruction &I) const;
   llvm::ConstantRange refine(llvm::Value *V,
                              llvm::ArrayRef<Condition> Known) const;
+  llvm::ConstantRange refineThrough(llvm::Value *V,
+                                    llvm::ArrayRef<Condition> Known) const;
   Condition orderLoopTest(Condition C, Point Back) const;
 
   const ProofContext &Ctx;
   const Assumptions &Assumed;
+  const Ranges *Outer;
   llvm::DenseMap<llvm::Value *, State> States;
   /// Values that some condition in the slice speaks of.
   llvm::DenseSet<llvm::Value *> Tested;
