@@ -38,11 +38,25 @@ class IdiomKernel:
 
     def guarded_or(self):
         k = self.rng.choice([4, 8])
+        # From TX = k on, the `or` is less than the sum.
         return [
-            f"if (TX < {k + self.rng.randint(0, 1)})",
-            "for (int i = 0; i < n; ++i) { TICK();",
-            self.use(f"(i * {k} {self.rng.choice('+|')} TX) + {self.small()}"),
+            f"if (TX >= {k - 1} && TX < {k + self.rng.choice([0, 1, 1])})",
+            "for (int i = 1; i < n; ++i) { TICK();",
+            self.use(f"(int)(i * {k} | TX) - {self.rng.choice([k, 2 * k - 1])}"),
             "}",
+        ]
+
+    def even_rows(self):
+        k = self.rng.choice([2, 4])
+        return self.repeated("if (TX % 2 == 0)", self.use(f"(TX * {k} | {k}) + r"))
+
+    def wrapping(self):
+        """If it starts past its end, the loop goes the long way round."""
+        return [
+            f"u8 end = ({self.datum()}) & 15, i = m & 15;",
+            "do { TICK();",
+            self.use(f"i + {self.small()}"),
+            "} while (++i != end);",
         ]
 
     def groups(self):
@@ -87,7 +101,9 @@ class IdiomKernel:
         kind = self.rng.choice(["u32", "u64", "v4"])
         a, b, c = (self.rng.choice([0, 1, 2, 4, 16]) for _ in range(3))
         start = f"n * {a} + TY * m * {b} + r * {c} * 4 + {self.rng.choice([0, 0, 4])}"
-        return self.repeated(f"Ptr p = AT(u8, {self.array}, {start});", f"USE({kind}, p, TX);")
+        return self.repeated(
+            f"Ptr p = AT(u8, {self.array}, {start});", f"USE({kind}, p, TX);"
+        )
 
     def datum(self):
         """Known to the thread, but not at the kernel's entry."""
@@ -118,7 +134,10 @@ class IdiomKernel:
                 "row",
             ]
         )
-        body = [self.use(f"{index} + {self.small()}"), f"last = AT(u32, {self.array}, {i} & 31);"]
+        body = [
+            self.use(f"{index} + {self.small()}"),
+            f"last = AT(u32, {self.array}, {i} & 31);",
+        ]
         if rng.random() < 0.3:
             body.append(self.use(f"{i} + {self.small()}"))
         if rng.random() < 0.3:
@@ -158,6 +177,8 @@ class IdiomKernel:
 
 IDIOMS = [
     IdiomKernel.guarded_or,
+    IdiomKernel.even_rows,
+    IdiomKernel.wrapping,
     IdiomKernel.groups,
     IdiomKernel.lanes,
     IdiomKernel.merged_arms,
