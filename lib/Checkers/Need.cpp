@@ -147,6 +147,7 @@ public:
 private:
   bool hasBytes(const Polynomial &P) const;
   TermId termOf(const Polynomial &P);
+  TermId termOf(const Atom &A);
   TermId termOf(Value &V);
   TermId combine(Term::Kind K, TermId A, TermId B) {
     return A && B ? Out.apply(K, {A, B}) : 0;
@@ -261,23 +262,27 @@ TermId Solver::termOf(Value &V) {
   return Known[&V] = Id;
 }
 
+TermId Solver::termOf(const Atom &A) {
+  if (A.V)
+    return termOf(*A.V);
+  if (A.K == Atom::Ones)
+    return 0;
+  if (A.isMinimum())
+    return combine(Term::Mul, Out.number(-1),
+                   combine(Term::Min, termOf(-A.A), termOf(-A.B)));
+  return combine(A.K == Atom::Quotient    ? Term::Div
+                 : A.K == Atom::Remainder ? Term::Rem
+                                          : Term::Max,
+                 termOf(A.A), termOf(A.B));
+}
+
 TermId Solver::termOf(const Polynomial &P) {
   TermId Sum = Out.number(0);
   for (const Polynomial::Term &T : P.terms()) {
     TermId Product = Out.number(T.Coefficient);
-    for (AtomId Id : T.Atoms) {
-      if (!Id)
-        continue;
-      const Atom &A = Atoms[Id];
-      Term::Kind K = A.K == Atom::Quotient    ? Term::Div
-                     : A.K == Atom::Remainder ? Term::Rem
-                                              : Term::Max;
-      Product =
-          combine(Term::Mul, Product,
-                  A.V                 ? termOf(*A.V)
-                  : A.K == Atom::Ones ? 0
-                                      : combine(K, termOf(A.A), termOf(A.B)));
-    }
+    for (AtomId Id : T.Atoms)
+      if (Id)
+        Product = combine(Term::Mul, Product, termOf(Atoms[Id]));
     Sum = combine(Term::Add, Sum, Product);
   }
   return Sum;

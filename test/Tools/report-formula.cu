@@ -49,3 +49,10 @@ __global__ void lookUp(int *data) {
   extern __shared__ int table[];
   *data = table[*data];
 }
+
+// CHECK: dynamic needs 4 * min(32, blockDim.x) + 128 bytes{{$}}
+__global__ void firstWarp(float *out) {
+  extern __shared__ float s[];
+  if (threadIdx.x < 32)
+    out[threadIdx.x] = s[threadIdx.x + 32];
+}

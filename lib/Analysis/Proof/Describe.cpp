@@ -78,14 +78,6 @@ static std::string describeAt(const Value &V, unsigned Depth) {
 
 std::string smemguard::describe(const Value &V) { return describeAt(V, 0); }
 
-/// Whether \p A is max(-a, -b), which is written as min(a, b) with the other
-/// sign.
-static bool isMinimum(const Atom &A) {
-  auto IsNegative = [](const Polynomial::Term &T) { return T.Coefficient < 0; };
-  return A.K == Atom::Maximum && all_of(A.A.terms(), IsNegative) &&
-         all_of(A.B.terms(), IsNegative);
-}
-
 static std::string describeAtom(const Symbols &Terms, const Atom &A) {
   if (A.V)
     return describeAt(*A.V, 1);
@@ -95,7 +87,7 @@ static std::string describeAtom(const Symbols &Terms, const Atom &A) {
   };
   if (A.K == Atom::Ones)
     return "(bit_ceil(" + describe(Terms, A.A + 1) + ") - 1)";
-  if (isMinimum(A))
+  if (A.isMinimum())
     return "min(" + describe(Terms, -A.A) + ", " + describe(Terms, -A.B) + ")";
   if (A.K == Atom::Maximum)
     return "max(" + describe(Terms, A.A) + ", " + describe(Terms, A.B) + ")";
@@ -109,7 +101,7 @@ static std::string describeSide(const Symbols &Terms, const Polynomial &P,
   SmallVector<std::string> Products;
   for (const Polynomial::Term &T : reverse(P.terms())) {
     unsigned Signs = (T.Coefficient < 0) + count_if(T.Atoms, [&](AtomId Id) {
-                       return Id && isMinimum(Terms[Id]);
+                       return Id && Terms[Id].isMinimum();
                      });
     if (Signs % 2 != Negative)
       continue;

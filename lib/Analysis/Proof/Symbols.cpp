@@ -13,6 +13,12 @@ static constexpr unsigned MaxDepth = 48;
 /// Atoms are walked as trees, which double with each `x / 2 + x % 2`.
 static constexpr unsigned MaxAtomSize = 200;
 
+bool Atom::isMinimum() const {
+  auto IsNegative = [](const Polynomial::Term &T) { return T.Coefficient < 0; };
+  return K == Maximum && all_of(A.terms(), IsNegative) &&
+         all_of(B.terms(), IsNegative);
+}
+
 /// The range of a derived atom, from those of its operands.
 static Interval apply(Atom::Kind K, Interval A, Interval B) {
   using Number = Interval::Number;

@@ -37,6 +37,9 @@ struct Atom {
   unsigned Position = 0;
   /// How many atoms it has when written out in full.
   unsigned Size = 1;
+
+  /// Whether it is max(-a, -b), which people write as -min(a, b).
+  bool isMinimum() const;
 };
 
 class Symbols {
