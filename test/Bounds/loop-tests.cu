@@ -32,6 +32,18 @@ __global__ void window(const int *in, float *out) {
     sum += table[0][i + (long)threadIdx.x]; // expected-remark {{is checked once, at entry to its loop}}
   out[threadIdx.x] = sum;
 }
+__global__ void unsignedDifference(const unsigned *in, float *out) {
+  float sum = 0;
+  for (unsigned i = 0, from = in [threadIdx.x], count = *in; i < count; ++i)
+    sum += table[0][from - i]; // expected-remark {{is checked once, at entry to its loop}}
+  out[threadIdx.x] = sum;
+}
+// An entry test for 255 rows would fail in every launch.
+__global__ void shortCount(const unsigned char *in, float *out) {
+  extern __shared__ float rows[];
+  for (int i = 0, count = *in; i < count; ++i)
+    out[i] = rows[i * 32 + threadIdx.x]; // expected-remark {{is checked once, at entry to its loop}}
+}
 __device__ __attribute__((noinline)) static float column(int x, int rows) {
   float sum = 0;
   for (int y = 0; y < rows; ++y)

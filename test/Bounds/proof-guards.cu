@@ -60,6 +60,13 @@ __global__ void widenedOnEachPath(int *out) {
     if (x < 8 && y < 8)
       a[y * 8 + x] = i; // expected-remark {{is proved safe}}
 }
+__global__ void secondWarp(int *out) {
+  if (threadIdx.x / 32 == 1)
+    a[threadIdx.x] = 1; // expected-remark {{is proved safe}}
+  __syncthreads();
+  if (threadIdx.x / 32 == 1)
+    a[threadIdx.x + 1] = 2; // expected-remark {{is checked in place}}
+}
 __global__ void sumAsOr(unsigned *i) {
   unsigned x = *i;
   if (x < 4)

@@ -64,30 +64,31 @@ void Prover::addWindowFacts(ArrayRef<Condition> Conditions, Facts &Out) {
     }
 }
 
-/// Under the guard `i % 32 < 16`, the greatest `i` is in the first half of the
-/// last 32.
-void Prover::addRemainderFacts(Facts &Out) {
-  for (size_t N = 0, Count = Out.size(); N != Count; ++N) {
-    Polynomial Guard = Out[N].P;
-    SmallVector<AtomId, 8> Atoms = Guard.atoms();
-    if (Atoms.size() != 1)
-      continue;
+/// Turns guards on `i % 32` and `i / 32` into bounds on `i`. Under the guard
+/// `i % 32 < 16`, the greatest `i` is in the first half of the last 32.
+void Prover::addDividendFacts(Facts &Out) {
+  auto AtomOf = [&](const Polynomial &P, Atom::Kind K) -> const Atom * {
+    SmallVector<AtomId, 8> Atoms = P.atoms();
+    if (Atoms.size() != 1 || !(P == Polynomial::atom(Atoms[0])))
+      return nullptr;
     const Atom &A = Terms[Atoms[0]];
-    auto [Factor, Rest] = Guard.split(Atoms[0]);
-    int64_t Weight = (-Factor).asConstant().value_or(0);
-    if (A.K != Atom::Remainder || A.Uniform || !A.B.asConstant() || Weight <= 0)
-      continue;
-    std::optional<Fact> Most = upperBound(A.A, {});
-    if (!Most || Most->Loose)
-      continue;
-    Polynomial Last =
-        A.B * Terms.quotient(Most->P, A.B) + Terms.quotient(Rest, Weight);
-    Out.push_back({Last - A.A});
+    return A.K == K && !A.Uniform && A.B.asConstant() ? &A : nullptr;
+  };
+  for (size_t N = 0, Count = Out.size(); N != Count; ++N) {
+    // Of <= Most
+    Polynomial Guard = Out[N].P.primitive();
+    Polynomial Of = -Guard.variablePart(), Most = Guard.constantTerm();
+    if (const Atom *Rest = AtomOf(Of, Atom::Remainder)) {
+      std::optional<Fact> Top = upperBound(Rest->A, {});
+      if (!Top || Top->Loose)
+        continue;
+      Of = Rest->A;
+      Most = Most + Rest->B * Terms.quotient(Top->P, Rest->B);
+      Out.push_back({Most - Of});
+    }
     // The optimiser writes that guard as `i / 16 % 2 == 0`.
-    for (AtomId Id : A.A.atoms())
-      if (const Atom &Q = Terms[Id]; A.A == Polynomial::atom(Id) &&
-                                     Q.K == Atom::Quotient && Q.B.asConstant())
-        Out.push_back({Q.B * (Last + 1) - 1 - Q.A});
+    if (const Atom *Whole = AtomOf(Of, Atom::Quotient))
+      Out.push_back({Whole->B * (Most + 1) - 1 - Whole->A});
   }
 }
 
@@ -99,7 +100,7 @@ const Prover::Facts &Prover::factsAt(Point P) {
     for (const Condition &C : reverse(Conditions))
       addConditionFacts(C, P, It->second);
     addWindowFacts(Conditions, It->second);
-    addRemainderFacts(It->second);
+    addDividendFacts(It->second);
     erase_if(It->second, [](const Fact &F) { return !F.P.isValid(); });
     std::reverse(It->second.begin(), It->second.end());
   }
@@ -113,8 +114,20 @@ bool Prover::variesIn(AtomId X, const Loop &L) const {
              : any_of(A.A.atoms(), Varies) || any_of(A.B.atoms(), Varies);
 }
 
+/// Whether the loop of \p R runs up to a value with a loose range.
+bool Prover::countsToData(const Recurrence &R) {
+  std::optional<Recurrence> Counter = Numeric.counterOf(R);
+  return Counter && any_of(Ctx.conditionsAt(R.Back), [&](const Condition &C) {
+           return is_contained<Value *>({Counter->Phi, Counter->Next},
+                                        C.Left) &&
+                  R.L->isLoopInvariant(C.Right) &&
+                  any_of(Terms.exact(C.Right).atoms(),
+                         [&](AtomId X) { return hasLooseRange(X); });
+         });
+}
+
 /// Data and irregular loop variables seldom reach the top of their ranges.
-bool Prover::hasLooseRange(AtomId X) const {
+bool Prover::hasLooseRange(AtomId X) {
   const Atom &A = Terms[X];
   if (!A.V)
     return A.K == Atom::Quotient && any_of(A.A.atoms(), [&](AtomId Inner) {
@@ -123,7 +136,8 @@ bool Prover::hasLooseRange(AtomId X) const {
   if (A.Uniform || A.Range.High - A.Range.Low < 8 || Ctx.registerRange(A.V))
     return false;
   if (std::optional<Recurrence> R = Ctx.recurrence(A.V))
-    return !R->Step && A.Range.High > Interval::of(Numeric.of(R->First)).High;
+    return (!R->Step || countsToData(*R)) &&
+           A.Range.High > Interval::of(Numeric.of(R->First)).High;
   auto *I = dyn_cast<Instruction>(A.V);
   return !I || !(isa<SelectInst, PHINode, MinMaxIntrinsic>(I) ||
                  I->getOpcode() == Instruction::And ||

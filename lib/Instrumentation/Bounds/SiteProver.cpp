@@ -45,6 +45,23 @@ std::optional<Needs> SiteProver::toFit(const BoundsSite &S) {
     FitsIn(Terms.exact(S.Part.End));
   if (S.Part.HasFloor)
     Goals.push_back(Offset - Terms.exact(S.Part.Start));
+  std::optional<Needs> Needed = ask(Goals, At);
+  if (Needed || !context().isInLoop())
+    return Needed;
+
+  // An unsigned `a - k` is its difference, provided that does not wrap. In a
+  // whole function it is more often a guard that sees to that.
+  size_t Count = Goals.size();
+  for (AtomId Id : Offset.atoms())
+    if (const Atom &A = Terms[Id];
+        A.K == Atom::Unsigned && !A.Uniform && width(A.V) == 32)
+      if (Polynomial Parts = Terms.modular(A.V); Parts.terms().size() > 1) {
+        for (Polynomial &Goal : MutableArrayRef(Goals).take_front(Count)) {
+          auto [Factor, Rest] = Goal.split(Id);
+          Goal = Factor * Parts + Rest;
+        }
+        Goals.append({Parts, -Parts + UINT32_MAX});
+      }
   return ask(Goals, At);
 }
 

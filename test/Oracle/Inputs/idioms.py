@@ -70,8 +70,9 @@ class IdiomKernel:
     def lanes(self):
         k = self.rng.choice([4, 8, 32])
         limit = self.rng.choice([1, k // 2, self.rng.randint(1, k - 1)])
+        test = self.rng.choice([f"% {k} < {limit}"] * 2 + [f"/ {k} == 1"])
         return self.repeated(
-            f"if ({RANK} % {k} < {limit})",
+            f"if ({RANK} {test})",
             self.use(f"{RANK} + {self.small()}"),
         )
 
@@ -130,6 +131,7 @@ class IdiomKernel:
                 f"{i} * {rng.choice([3, 'm', 'BX', 'first'])} + row",
                 f"row * 2 + count - {i}",
                 f"row + {i} / 2",
+                f"(u32)row * 2 + 4 - (u32){i}",
                 "at++",
                 "row",
             ]

@@ -48,6 +48,7 @@ public:
   /// The context of the counted loop \p L, as if it were a function of its own:
   /// values from outside are uniform, and are not taken apart.
   ProofContext within(llvm::Loop &L) const;
+  bool isInLoop() const { return Scope; }
   bool isOutside(const llvm::Value *V) const;
   /// Within a loop that ends at `i != n`, that `i` starts on the near side of
   /// `n`. Proofs count on it, so the loop's entry test must make sure.

@@ -59,7 +59,7 @@ private:
   const Facts &factsOf(AtomId X);
   void addConditionFacts(const Condition &C, Point P, Facts &Out);
   void addWindowFacts(llvm::ArrayRef<Condition> Conditions, Facts &Out);
-  void addRemainderFacts(Facts &Out);
+  void addDividendFacts(Facts &Out);
   const Facts &quotientFacts(AtomId X, Point P);
   void addValueFacts(llvm::Value &V, const Polynomial &X, Facts &Out);
   void addMaskFacts(llvm::Instruction &I, const Polynomial &X, Facts &Out);
@@ -68,7 +68,8 @@ private:
   void addLimitFact(const Recurrence &R, const Polynomial &X, const Fact &Back,
                     Facts &Out);
   bool variesIn(AtomId X, const llvm::Loop &L) const;
-  bool hasLooseRange(AtomId X) const;
+  bool hasLooseRange(AtomId X);
+  bool countsToData(const Recurrence &R);
 
   const ProofContext &Ctx;
   Assumptions Assumed;
