@@ -67,6 +67,17 @@ __global__ void secondWarp(int *out) {
   if (threadIdx.x / 32 == 1)
     a[threadIdx.x + 1] = 2; // expected-remark {{is checked in place}}
 }
+__global__ void acrossBarrier(volatile unsigned *i, unsigned n) {
+  unsigned x = *i;
+  for (unsigned round = 0; round < n; ++round) {
+    bool skip = n < 9;
+    if (x >= 64)
+      *i = 0, skip = true;
+    __syncthreads();
+    if (!skip)
+      a[x] = round; // expected-remark {{is proved safe}}
+  }
+}
 __global__ void sumAsOr(unsigned *i) {
   unsigned x = *i;
   if (x < 4)

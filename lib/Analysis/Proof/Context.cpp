@@ -159,7 +159,17 @@ static void decompose(Value *Test, bool Holds, SmallVectorImpl<Condition> &Out,
   }
 }
 
-static SmallVector<Condition, 8> edgeConditions(Point Edge) {
+/// The edge by which \p Flag must have been reached, if it is \p Holds.
+static std::optional<Point> onlyWay(PHINode &Flag, bool Holds) {
+  auto Ways = make_filter_range(Flag.incoming_values(), [&](Value *In) {
+    return In != ConstantInt::getBool(Flag.getContext(), !Holds);
+  });
+  if (!hasSingleElement(Ways))
+    return std::nullopt;
+  return Point{Flag.getIncomingBlock(*Ways.begin()), Flag.getParent()};
+}
+
+static SmallVector<Condition, 8> branchConditions(Point Edge) {
   SmallVector<Condition, 8> Found;
   Instruction *Exit = Edge.Block->getTerminator();
   if (auto *Branch = dyn_cast<BranchInst>(Exit)) {
@@ -173,6 +183,27 @@ static SmallVector<Condition, 8> edgeConditions(Point Edge) {
         Case && Case->getBitWidth() <= 64)
       Found.push_back({CmpInst::ICMP_EQ, Switch->getCondition(), Case});
   }
+  return Found;
+}
+
+/// In `if (a) ...; __syncthreads(); if (!a && b)`, the barrier keeps the
+/// optimiser from joining the branches, and it passes a flag instead.
+SmallVector<Condition, 8> ProofContext::edgeConditions(Point Edge) const {
+  auto *Branch = dyn_cast<BranchInst>(Edge.Block->getTerminator());
+  auto *Flag = Branch && Branch->isConditional() &&
+                       Branch->getSuccessor(0) != Branch->getSuccessor(1)
+                   ? dyn_cast<PHINode>(Branch->getCondition())
+                   : nullptr;
+  bool Holds = Flag && Branch->getSuccessor(0) == Edge.To;
+  std::optional<Point> Way = Flag ? onlyWay(*Flag, Holds) : std::nullopt;
+  if (!Way)
+    return branchConditions(Edge);
+  SmallVector<Condition, 8> Found = branchConditions(*Way);
+  decompose(Flag->getIncomingValueForBlock(Way->Block), Holds, Found);
+  // Any other value may have changed since.
+  erase_if(Found, [&](const Condition &C) {
+    return !DT.dominates(C.Left, Flag) || !DT.dominates(C.Right, Flag);
+  });
   return Found;
 }
 

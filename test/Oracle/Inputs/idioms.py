@@ -90,6 +90,16 @@ class IdiomKernel:
             self.use("(int)TX + a + b"),
         )
 
+    def flagged(self):
+        test = f"TX {self.rng.choice(['<', '>='])} {self.rng.randint(3, 9)}"
+        return self.repeated(
+            f"bool flag = n > {self.small()};",
+            f"if ({test}) flag = {self.rng.randint(0, 1)}, sum += ATOMIC({self.table}, 0, 1u);",
+            "BARRIER();",
+            f"if ({self.rng.choice(['', '!'])}flag)",
+            self.use("TX + r"),
+        )
+
     def warps(self):
         k = self.rng.choice([2, 3, 4])
         return [
@@ -184,6 +194,7 @@ IDIOMS = [
     IdiomKernel.groups,
     IdiomKernel.lanes,
     IdiomKernel.merged_arms,
+    IdiomKernel.flagged,
     IdiomKernel.warps,
     IdiomKernel.carved,
     *[IdiomKernel.data_loops] * 4,

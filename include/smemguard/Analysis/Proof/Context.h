@@ -93,6 +93,7 @@ public:
   }
 
 private:
+  llvm::SmallVector<Condition, 8> edgeConditions(Point Edge) const;
   void findRegisters();
   void findUniform(llvm::Instruction &I);
   /// The counter of \p L, and the condition with it on the left to go round.
