@@ -64,9 +64,13 @@ class CarvedKernel:
             "if (n < 1 || m < 1 || n > 999 || m > 999) return;",
             *self.carve(),
         ]
+        heads = {}
         for action in "STORE({}, {}, {}, TX * 7 + 1);", "USE({}, {}, {});":
             for name, kind, length in self.parts:
                 head, index = self.visit(length, action.startswith("USE"))
+                # Written by some threads and read by all, it would pass for a halo.
+                if heads.setdefault(name, head).startswith("if") and not head:
+                    head = heads[name]
                 lines.append(f"{head} {action.format(kind, name, index)}")
             lines.append("BARRIER();")
         return "\n".join([*lines, "out[TY * BX + TX] = sum;", "}"])
