@@ -52,7 +52,16 @@ __device__ __attribute__((noinline)) static float column(int x, int rows) {
 }
 __global__ void inCallee(float *out, int rows) { *out = column(threadIdx.x, rows); }
 
+__global__ void inHalves(const int *in, short *out) {
+  for (int i = 0, count = *in; i < count; ++i)
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(out[i]) : "f"(table[0][i])); // expected-remark {{is checked once, at entry to its loop}}
+}
+
 // The threads of a warp must stay in one loop.
+__global__ void withShuffle(const int *in, float *out) {
+  for (int i = 0, count = *in; i < count; ++i)
+    asm("shfl.sync.idx.b32 %0, %1, 0, 31, -1;" : "=f"(out[i]) : "f"(table[0][i])); // expected-remark {{is checked in place}}
+}
 __global__ void withBarrier(const int *in, float *out) {
   for (int i = 0, count = *in; i < count; ++i) {
     out[i] = table[0][i]; // expected-remark {{is checked in place}}

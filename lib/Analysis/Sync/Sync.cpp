@@ -54,6 +54,22 @@ bool smemguard::fallsThrough(Instruction &I) {
   return isa<IntrinsicInst>(Call) && Call->willReturn();
 }
 
+bool smemguard::involvesOtherLanes(const Instruction &I) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !Call->isConvergent())
+    return false;
+  // Clang takes all inline PTX to be convergent, even the sum of two halves.
+  if (!Call->isInlineAsm() || !Call->doesNotAccessMemory())
+    return true;
+  static constexpr StringLiteral Collective[] = {
+      "sync", "aligned", "activemask", "shfl", "vote", "call"};
+  return any_of(opcodesOf(I), [](StringRef Opcode) {
+    return any_of(ptx::wordsOf(Opcode), [](StringRef Word) {
+      return is_contained(Collective, Word);
+    });
+  });
+}
+
 bool smemguard::needsManyRegisters(const Instruction &I) {
   return any_of(opcodesOf(I), [](StringRef Opcode) {
     Sync S = ptx::syncOfOpcode(Opcode);

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Plan.h"
+#include "smemguard/Analysis/Sync/Sync.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 
@@ -133,12 +134,10 @@ static void findNarrow(MutableArrayRef<BoundsSite> Sites, Prover &Plain,
 static bool canCopy(const Loop &L) {
   size_t Size = 0;
   for (const BasicBlock *Block : L.blocks())
-    for (const Instruction &I : *Block) {
-      auto *Call = dyn_cast<CallBase>(&I);
+    for (const Instruction &I : *Block)
       if (++Size > MaxLoopInstructions || I.isVolatile() ||
-          (Call && Call->isConvergent()))
+          involvesOtherLanes(I))
         return false;
-    }
   return true;
 }
 

@@ -77,6 +77,8 @@ bool isBarrier(const llvm::Instruction &I);
 /// instruction and waits for no other warp.
 bool fallsThrough(llvm::Instruction &I);
 
+/// Whether it may matter which lanes of a warp run \p I together.
+bool involvesOtherLanes(const llvm::Instruction &I);
 /// Whether ptxas may refuse to fit \p I in 32 registers, however it spills.
 bool needsManyRegisters(const llvm::Instruction &I);
 
