@@ -60,11 +60,20 @@ std::optional<Polynomial> Polynomial::dividedBy(int64_t Divisor) const {
   return P;
 }
 
+Polynomial Polynomial::substitute(AtomId X, const Polynomial &By) const {
+  auto [Factor, Rest] = split(X);
+  return Factor * By + Rest;
+}
+
+uint64_t Polynomial::commonFactor(uint64_t With) const {
+  for (const Term &T : Terms)
+    if (T.Atoms[0])
+      With = std::gcd(With, AbsoluteValue(T.Coefficient));
+  return With;
+}
+
 Polynomial Polynomial::primitive() const {
-  Polynomial Varying = variablePart();
-  uint64_t Factor = 0;
-  for (const Term &T : Varying.Terms)
-    Factor = std::gcd(Factor, AbsoluteValue(T.Coefficient));
+  uint64_t Factor = commonFactor();
   return int64_t(Factor) > 1 ? floorDividedBy(Factor) : *this;
 }
 

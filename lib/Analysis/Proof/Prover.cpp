@@ -6,7 +6,6 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/SaveAndRestore.h"
-#include <numeric>
 
 using namespace llvm;
 using namespace smemguard;
@@ -148,11 +147,9 @@ void Prover::Search::splitAt(BasicBlock &Join, const Polynomial &P, bool Loose,
   for (BasicBlock *From : predecessors(&Join)) {
     Polynomial InArm = P;
     for (AtomId X : P.atoms())
-      if (PHINode *Phi = phiOf(Terms[X]); Phi && Phi->getParent() == &Join) {
-        auto [Factor, Rest] = InArm.split(X);
-        InArm =
-            Factor * Terms.exact(Phi->getIncomingValueForBlock(From)) + Rest;
-      }
+      if (PHINode *Phi = phiOf(Terms[X]); Phi && Phi->getParent() == &Join)
+        InArm = InArm.substitute(
+            X, Terms.exact(Phi->getIncomingValueForBlock(From)));
     std::optional<Fact> Bound =
         Search(Owner, {From, &Join}, SignOnly).run(InArm);
     if (!Bound)
@@ -260,10 +257,9 @@ Polynomial Prover::Search::better(const Polynomial &A, const Polynomial &B) {
     if (T.Atoms[0] && B.coefficient(T.Atoms) == T.Coefficient)
       Common = Common + T;
   Polynomial L = A - Common, R = B - Common;
-  uint64_t Factor = 0;
-  for (const Polynomial::Term &T :
-       concat<const Polynomial::Term>(L.terms(), R.terms()))
-    Factor = std::gcd(Factor, AbsoluteValue(T.Coefficient));
+  // One of the two constants is now 0.
+  uint64_t Factor = L.commonFactor(R.commonFactor(
+      AbsoluteValue(std::min(L.constantTerm(), R.constantTerm()))));
   if (!Factor || !isUInt<62>(Factor))
     return A;
   return Common +

@@ -4,7 +4,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/SaveAndRestore.h"
-#include <numeric>
 
 using namespace llvm;
 using namespace smemguard;
@@ -117,11 +116,7 @@ Polynomial Symbols::derivedAtom(Atom::Kind K, const Polynomial &A,
 
 /// The greatest divisor of a constant \p B that A's variable part has too.
 static int64_t commonFactor(const Polynomial &A, const Polynomial &B) {
-  uint64_t Factor = B.asConstant().value_or(1);
-  for (const Polynomial::Term &T : A.terms())
-    if (T.Atoms[0])
-      Factor = std::gcd(Factor, AbsoluteValue(T.Coefficient));
-  return A.isValid() ? Factor : 1;
+  return A.isValid() ? A.commonFactor(B.asConstant().value_or(1)) : 1;
 }
 
 Polynomial Symbols::quotient(const Polynomial &A, const Polynomial &B) {

@@ -135,6 +135,8 @@ Value *Evaluator::polynomial(const Polynomial &P, Type *Ty) {
 }
 
 Value *EntryTest::emit(Instruction &Before) const {
+  assert((Proof->context().isInLoop() || Before.getParent()->isEntryBlock()) &&
+         "a function's entry test is not at its entry");
   assert(all_of(Conditions,
                 [&](const Polynomial &P) {
                   return Proof->symbols().isUniform(P);

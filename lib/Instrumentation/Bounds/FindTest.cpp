@@ -54,12 +54,6 @@ static bool choosesByRemainder(const BoundsSite &S, const ProofContext &Ctx) {
   return any_of(Ctx.conditionsAt({S.A.I->getParent()}), testedRemainder);
 }
 
-/// For a function that kernels share, to name a variable is to put it in each.
-static bool canNameVariable(const BoundsSite &S, const SharedVariable &Var) {
-  return S.From.isOneVariable() && Var.K == SharedVariable::Static &&
-         isKernel(*S.A.I->getFunction());
-}
-
 static bool isPlausible(const Fact &F, Prover &P) {
   const ProofContext &Ctx = P.context();
   // Hardly any block is narrower than 16, or than 4 if it has rows.
@@ -82,7 +76,8 @@ struct Covered {
 } // namespace
 
 /// Fills in the conditions of \p Test, and returns the sites that it serves.
-static Covered derive(EntryTest &Test, ArrayRef<BoundsSite *> Open) {
+static Covered derive(EntryTest &Test, ArrayRef<BoundsSite *> Open,
+                      const SharedVariables &Vars) {
   SiteProver &P = *Test.Proof;
   Symbols &Terms = P.symbols();
   std::vector<Polynomial> &Kept = Test.Conditions;
@@ -132,10 +127,13 @@ static Covered derive(EntryTest &Test, ArrayRef<BoundsSite *> Open) {
     if (S->Alignment == Verdict::InPlace) {
       std::optional<Needs> Needed = P.toAlign(*S);
       auto Starts = P.underaligned(*S);
-      if (!Needed || (!Starts.empty() && !canNameVariable(*S, *Starts[0])) ||
-          ((!Needed->empty() || !Starts.empty()) &&
-           (choosesByRemainder(*S, P.context()) ||
-            Kept.size() >= MaxConditions)))
+      const SharedVariable *Named = S->nameableVariable(Vars);
+      bool CanTestStart = Named && Named->K == SharedVariable::Static;
+      if (!Needed || (!Starts.empty() && !CanTestStart))
+        continue;
+      bool AsksMore = !Needed->empty() || !Starts.empty();
+      if (AsksMore &&
+          (choosesByRemainder(*S, P.context()) || Kept.size() >= MaxConditions))
         continue;
       Keep(*S, *Needed);
       for (const SharedVariable *Var : Starts)
@@ -192,7 +190,7 @@ std::optional<EntryTest> EntryTest::find(ArrayRef<BoundsSite *> Open,
         Open, Vars, Ctx, std::move(Taken), Outer ? &Outer->ranges() : nullptr)};
   };
   EntryTest Test = Assuming(assumeSmall(Open, Plain, Outer));
-  Covered Safe = derive(Test, Open);
+  Covered Safe = derive(Test, Open, Vars);
   if (Safe.InRange.empty())
     return std::nullopt;
   // Again, without what was assumed in vain and with what was learnt.
@@ -200,7 +198,7 @@ std::optional<EntryTest> EntryTest::find(ArrayRef<BoundsSite *> Open,
   bool Dropped = Fewer.size() != Test.Proof->assumptions().size();
   if (absorb(Test, Fewer) || Dropped) {
     Test = Assuming(std::move(Fewer));
-    Safe = derive(Test, Open);
+    Safe = derive(Test, Open, Vars);
   }
 
   // A copy is not worth it for a few tests that each run once.

@@ -17,6 +17,10 @@ using namespace smemguard;
 /// Each loop that is tried takes a copy of the function's context.
 static constexpr unsigned MaxLoops = 64, MaxLoopInstructions = 1000;
 
+static bool isProvable(const BoundsSite &S) {
+  return S.IsSubscript || !S.mayBeUnknown();
+}
+
 /// The sites that a proof might still spare a test.
 static SmallVector<BoundsSite *> openSites(MutableArrayRef<BoundsSite> Sites) {
   SmallVector<BoundsSite *> Open;

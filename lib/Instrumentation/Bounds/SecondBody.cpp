@@ -18,7 +18,7 @@ using namespace smemguard;
 
 /// The copy is for faulty launches, so it had better be small than fast. But an
 /// array on the stack gets into registers only if both copies are unrolled.
-void smemguard::keepCopyRolled(const Loop &L, ValueToValueMapTy &Copies) {
+static void keepCopyRolled(const Loop &L, ValueToValueMapTy &Copies) {
   Function &F = *L.getHeader()->getParent();
   StringRef Hint = isa<AllocaInst>(F.getEntryBlock().front())
                        ? "llvm.loop.unroll.runtime.disable"
@@ -33,6 +33,19 @@ void smemguard::keepCopyRolled(const Loop &L, ValueToValueMapTy &Copies) {
           ->setMetadata(LLVMContext::MD_loop, Id);
 }
 
+SmallVector<BasicBlock *>
+smemguard::makeCheckedCopy(ArrayRef<BasicBlock *> Blocks,
+                           ArrayRef<Loop *> Loops, ValueToValueMapTy &Map) {
+  SmallVector<BasicBlock *> Copies;
+  for (BasicBlock *Block : Blocks)
+    Map[Block] = Copies.emplace_back(
+        CloneBasicBlock(Block, Map, ".checked", Block->getParent()));
+  remapInstructionsInBlocks(Copies, Map);
+  for (Loop *L : Loops)
+    keepCopyRolled(*L, Map);
+  return Copies;
+}
+
 void smemguard::duplicateBody(Function &F, const EntryTest &Test,
                               const LoopInfo &LI,
                               MutableArrayRef<Group> Groups) {
@@ -44,14 +57,9 @@ void smemguard::duplicateBody(Function &F, const EntryTest &Test,
       Slot->moveBefore(Entry.getTerminator()->getIterator());
 
   ValueToValueMapTy Map;
-  SmallVector<BasicBlock *> Copies;
-  for (BasicBlock *Block : to_vector(make_pointer_range(drop_begin(F))))
-    Map[Block] =
-        Copies.emplace_back(CloneBasicBlock(Block, Map, ".checked", &F));
-  remapInstructionsInBlocks(Copies, Map);
-
-  for (Loop *L : LI.getLoopsInPreorder())
-    keepCopyRolled(*L, Map);
+  SmallVector<BasicBlock *> Copies =
+      makeCheckedCopy(to_vector(make_pointer_range(drop_begin(F))),
+                      LI.getLoopsInPreorder(), Map);
 
   // What the optimiser finds in both bodies it would hoist or sink, and the
   // fast one would no longer be the code that the stock compiler makes.

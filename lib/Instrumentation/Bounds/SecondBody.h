@@ -13,8 +13,12 @@ namespace smemguard {
 void duplicateBody(llvm::Function &F, const EntryTest &Test,
                    const llvm::LoopInfo &LI,
                    llvm::MutableArrayRef<Group> Groups);
-/// Keeps the optimiser from unrolling the copy of \p L.
-void keepCopyRolled(const llvm::Loop &L, llvm::ValueToValueMapTy &Copies);
+/// Copies \p Blocks, and keeps the optimiser from unrolling the \p Loops among
+/// the copies.
+llvm::SmallVector<llvm::BasicBlock *>
+makeCheckedCopy(llvm::ArrayRef<llvm::BasicBlock *> Blocks,
+                llvm::ArrayRef<llvm::Loop *> Loops,
+                llvm::ValueToValueMapTy &Map);
 /// Makes \p F print a line the first time that it takes that copy.
 void announceFallback(llvm::Function &F, llvm::StringRef Test);
 

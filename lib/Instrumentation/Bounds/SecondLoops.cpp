@@ -19,7 +19,6 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -61,12 +60,8 @@ void smemguard::duplicateLoops(Function &F, ArrayRef<TestedLoop> Loops) {
         [&](Use &U) { return !L.contains(cast<Instruction>(U.getUser())); });
     ValueToValueMapTy Map;
     Map[Passed] = ConstantInt::getFalse(F.getContext());
-    SmallVector<BasicBlock *> Copies, Exits;
-    for (BasicBlock *Block : L.blocks())
-      Map[Block] =
-          Copies.emplace_back(CloneBasicBlock(Block, Map, ".checked", &F));
-    remapInstructionsInBlocks(Copies, Map);
-    keepCopyRolled(L, Map);
+    makeCheckedCopy(L.getBlocks(), &L, Map);
+    SmallVector<BasicBlock *> Exits;
     L.getUniqueExitBlocks(Exits);
     for (BasicBlock *Exit : Exits)
       for (PHINode &Phi : Exit->phis())

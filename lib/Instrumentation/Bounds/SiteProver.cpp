@@ -56,10 +56,8 @@ std::optional<Needs> SiteProver::toFit(const BoundsSite &S) {
     if (const Atom &A = Terms[Id];
         A.K == Atom::Unsigned && !A.Uniform && width(A.V) == 32)
       if (Polynomial Parts = Terms.modular(A.V); Parts.terms().size() > 1) {
-        for (Polynomial &Goal : MutableArrayRef(Goals).take_front(Count)) {
-          auto [Factor, Rest] = Goal.split(Id);
-          Goal = Factor * Parts + Rest;
-        }
+        for (Polynomial &Goal : MutableArrayRef(Goals).take_front(Count))
+          Goal = Goal.substitute(Id, Parts);
         Goals.append({Parts, -Parts + UINT32_MAX});
       }
   return ask(Goals, At);

@@ -11,10 +11,6 @@ namespace smemguard {
 /// Uniform polynomials, each of which must not be negative.
 using Needs = llvm::SmallVector<Fact, 2>;
 
-inline bool isProvable(const BoundsSite &S) {
-  return S.IsSubscript || !S.mayBeUnknown();
-}
-
 /// A prover that is asked about sites, and remembers its answers.
 class SiteProver : public Prover {
 public:

@@ -17,11 +17,7 @@ Value *PointerBounds::genericAddress() {
 
 /// A helper that names a variable makes every kernel that calls it pay for it.
 const SharedVariable *PointerBounds::nameableVariable() const {
-  if (!S.From.isOneVariable() || !isKernel(*S.A.I->getFunction()))
-    return nullptr;
-  // To name the symbol that a variable was placed in is to use all of it.
-  const SharedVariable &Var = Vars[S.From.Variables.front()];
-  return Var.Placed ? nullptr : &Var;
+  return S.nameableVariable(Vars);
 }
 
 SmallVector<Value *, 8> PointerBounds::inputs() const {

@@ -8,6 +8,7 @@
 #include "Matrices.h"
 #include "TensorMaps.h"
 #include "smemguard/IR/Unit.h"
+#include "smemguard/Support/Target.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -23,6 +24,16 @@ const SourceLoc &Site::usersPlace() const {
     if (isUserFile(*A.I->getModule(), Frame.Loc.File))
       return Frame.Loc;
   return Where.back().Loc;
+}
+
+const SharedVariable *
+Site::nameableVariable(const SharedVariables &Vars) const {
+  // For a function that kernels share, to name a variable is to put it in each.
+  if (!From.isOneVariable() || !isKernel(*A.I->getFunction()))
+    return nullptr;
+  // To name the symbol that a variable was placed in is to use all of it.
+  const SharedVariable &Var = Vars[From.Variables.front()];
+  return Var.Placed ? nullptr : &Var;
 }
 
 std::string Site::sourceKey() const {

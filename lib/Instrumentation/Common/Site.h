@@ -62,6 +62,8 @@ struct Site {
   /// Places as remarks take them.
   llvm::DebugLoc location() const { return locationOf(usersPlace()); }
   llvm::DebugLoc locationOf(const SourceLoc &Loc) const;
+  /// Its one variable, if new code beside it may refer to that; or null.
+  const SharedVariable *nameableVariable(const SharedVariables &Vars) const;
   bool mayBeUnknown() const { return From.Flags & Origin::Unknown; }
   /// What Offset must leave room for, if Bytes is null.
   uint64_t width() const { return IsSubscript ? 1 : A.Bytes; }

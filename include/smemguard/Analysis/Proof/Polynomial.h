@@ -51,6 +51,11 @@ public:
 
   /// {A, B} such that this is A * X + B and B is free of X.
   std::pair<Polynomial, Polynomial> split(AtomId X) const;
+  /// With \p By in place of \p X.
+  Polynomial substitute(AtomId X, const Polynomial &By) const;
+  /// The greatest common divisor of \p With and the variable part's
+  /// coefficients.
+  uint64_t commonFactor(uint64_t With = 0) const;
   /// If every coefficient is a multiple of \p Divisor.
   std::optional<Polynomial> dividedBy(int64_t Divisor) const;
   /// For a \p Divisor that divides every coefficient but the constant.
