@@ -33,22 +33,21 @@ static unsigned effectsOfPrimitive(CallBase &Call) {
     bool Whole = Asm ? All.size() == 1 && Text.find_first_of(",@") == Text.npos
                      : Text.ends_with(".all");
     if (S.Among == Sync::Block && (S.Effects & Sync::Waits) && Whole)
-      Effects |= MeetsBlock | (Text.contains(".aligned") ? Aligned : 0U);
+      Effects |= MeetsBlock | (hasQualifier(Call, {"aligned"}) ? Aligned : 0U);
     else if (S.Among == Sync::Warp && S.By == Sync::Nothing)
       Effects |= MeetsWarp;
     else if (S.Effects & (Sync::Waits | Sync::Polls | Sync::Orders |
                           Sync::Jumps | Sync::Arrives))
       Effects |= Acquires;
   }
-  if (All.empty() && (Text.contains(".sync") || Text.contains("shfl.") ||
-                      Text.contains("vote.")))
+  if (All.empty() && isCollective(Call))
     Effects |= MeetsWarp;
-  if (Text.contains("mapa") || Text.contains("multicast"))
+  if (hasOpcode(Call, {"mapa"}) || hasQualifier(Call, {"multicast"}))
     Effects |= Remote;
-  if (Text.contains(".acq"))
+  if (hasQualifier(Call, {"acquire", "acq_rel"}))
     Effects |= Acquires;
-  if (Text.contains("atom") || Text.contains(".volatile") ||
-      Text.contains(".relaxed"))
+  if (hasOpcode(Call, {"atom", "atomic"}) ||
+      hasQualifier(Call, {"volatile", "relaxed"}))
     Effects |= Polls;
   for (const Access &A : accessesOf(Call))
     if (A.Kind != AccessKind::Read)

@@ -51,7 +51,8 @@ constexpr Slot Signal{Barrier, U};
 constexpr unsigned Arrive = Sync::Arrives | Sync::Orders,
                    Wait = Sync::Waits | Sync::Orders;
 constexpr Sync BlockArrival{Arrive, Sync::Block},
-    BlockBarrier{Arrive | Wait, Sync::Block}, Fence{Sync::Orders, Sync::Grid};
+    BlockBarrier{Arrive | Wait, Sync::Block}, Fence{Sync::Orders, Sync::Grid},
+    Collective{0, Sync::Warp};
 constexpr Sync mbarrier(unsigned Effects) {
   return {Effects, Sync::Cluster, Sync::MBarrier};
 }
@@ -142,6 +143,9 @@ constexpr Row Table[] = {
     {"barrier.cluster.arrive", {}, {Arrive, Sync::Cluster}},
     {"barrier.cluster.wait", {}, {Wait, Sync::Cluster}},
     {"barrier", {}, BlockBarrier},
+    {"activemask", {}, Collective},
+    {"shfl", {}, Collective},
+    {"vote", {}, Collective},
     {"fence", {}, Fence},
     {"membar", {}, Fence},
     {"griddepcontrol.wait", {}, {Wait, Sync::Grid}},
@@ -234,6 +238,12 @@ SmallVector<StringRef, 8> ptx::wordsOf(StringRef Opcode) {
   return Words;
 }
 
+bool ptx::hasWord(StringRef Opcode, StringRef Word) {
+  SmallVector<StringRef, 8> Words;
+  SplitString(Opcode, Words, ".: \t\r\n");
+  return is_contained(Words, Word);
+}
+
 bool ptx::startsWithWords(StringRef Opcode, StringRef Prefix) {
   auto Same = [](char Wanted, char Is) {
     return Is == Wanted || (Is == '.' && Wanted == '_');
@@ -256,8 +266,10 @@ static const Row &rowOf(StringRef Opcode) {
 Sync ptx::syncOfOpcode(StringRef Opcode) {
   Sync Does = rowOf(Opcode).Does;
   if ((Does.Effects & (Sync::Arrives | Sync::Polls)) &&
-      is_contained(wordsOf(Opcode), "relaxed"))
+      hasWord(Opcode, "relaxed"))
     Does.Effects &= ~Sync::Orders;
+  if (hasWord(Opcode, "sync") || hasWord(Opcode, "aligned"))
+    Does.Among = std::max(Does.Among, Sync::Warp);
   return Does;
 }
 
@@ -318,16 +330,16 @@ void Measure::tensor() {
     return;
   // An intrinsic's own name has its mode.
   StringRef Name = cast<CallBase>(A.I)->getCalledOperand()->getName();
-  auto HasMode = [&](StringRef InPTX, StringRef InName) {
-    return Op.Opcode.contains(InPTX) || Name.contains(InName);
+  auto HasMode = [&](StringRef Word) {
+    return hasWord(Op.Opcode, Word) || hasWord(Name, Word);
   };
   const Term &Map = Op.Addresses[A.Kind == AccessKind::Write];
   if (Map.Known && Map.Base && !Map.Offset && !Map.Converted &&
       (Map.Base->getType()->isPointerTy() ||
        Map.Base->getType()->isIntegerTy(64)) &&
-      !HasMode("im2col::w", "im2col.w"))
+      !HasMode("w"))
     A.TensorMap = Map.Base;
-  if (HasMode("gather4", "gather4") || HasMode("scatter4", "scatter4"))
+  if (HasMode("gather4") || HasMode("scatter4"))
     A.Scale = 4;
 }
 
@@ -430,7 +442,7 @@ void ptx::addAccesses(Instruction &I, const Operation &Op,
       A.Address = Address.Base;
       A.Displacement = Address.Offset;
       A.Rank = Address.Rank;
-      if (N == 0 && Op.Opcode.contains("multicast::cluster"))
+      if (N == 0 && hasWord(Op.Opcode, "multicast"))
         for (const Term &T : Op.Values)
           if (T.integer() && T.Base->getType()->isIntegerTy(16))
             A.Ranks = T.Base;

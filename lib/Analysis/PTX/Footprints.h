@@ -75,6 +75,9 @@ Sync syncOfOpcode(llvm::StringRef Opcode);
 /// may have a dot for an underscore.
 bool startsWithWords(llvm::StringRef Opcode, llvm::StringRef Prefix);
 
+/// Whether \p Word is a qualifier of \p Opcode, or either half of an `a::b`.
+bool hasWord(llvm::StringRef Opcode, llvm::StringRef Word);
+
 /// The dotted words of \p Opcode.
 llvm::SmallVector<llvm::StringRef, 8> wordsOf(llvm::StringRef Opcode);
 

@@ -36,6 +36,27 @@ bool smemguard::anySync(const Instruction &I, unsigned Effects,
   });
 }
 
+bool smemguard::hasOpcode(const Instruction &I, ArrayRef<StringRef> Starts) {
+  return any_of(opcodesOf(I), [&](StringRef Opcode) {
+    return any_of(Starts, [&](StringRef Start) {
+      return ptx::startsWithWords(Opcode, Start);
+    });
+  });
+}
+
+bool smemguard::hasQualifier(const Instruction &I, ArrayRef<StringRef> Words) {
+  return any_of(opcodesOf(I), [&](StringRef Opcode) {
+    return any_of(Words,
+                  [&](StringRef Word) { return ptx::hasWord(Opcode, Word); });
+  });
+}
+
+bool smemguard::isCollective(const Instruction &I) {
+  return any_of(opcodesOf(I), [](StringRef Opcode) {
+    return ptx::syncOfOpcode(Opcode).Among != Sync::Thread;
+  });
+}
+
 bool smemguard::isBarrier(const Instruction &I) {
   return any_of(syncOf(I), [](const Sync &S) {
     return (S.Effects & Sync::Waits) && S.Among < Sync::Grid;
@@ -59,15 +80,8 @@ bool smemguard::involvesOtherLanes(const Instruction &I) {
   if (!Call || !Call->isConvergent())
     return false;
   // Clang takes all inline PTX to be convergent, even the sum of two halves.
-  if (!Call->isInlineAsm() || !Call->doesNotAccessMemory())
-    return true;
-  static constexpr StringLiteral Collective[] = {
-      "sync", "aligned", "activemask", "shfl", "vote", "call"};
-  return any_of(opcodesOf(I), [](StringRef Opcode) {
-    return any_of(ptx::wordsOf(Opcode), [](StringRef Word) {
-      return is_contained(Collective, Word);
-    });
-  });
+  return !Call->isInlineAsm() || !Call->doesNotAccessMemory() ||
+         isCollective(I) || anySync(I, Sync::Jumps);
 }
 
 bool smemguard::needsManyRegisters(const Instruction &I) {
@@ -75,8 +89,7 @@ bool smemguard::needsManyRegisters(const Instruction &I) {
     Sync S = ptx::syncOfOpcode(Opcode);
     return S.By == Sync::Multiply || S.By == Sync::TensorCore ||
            (S.Effects & Sync::Acquires) ||
-           (ptx::startsWithWords(Opcode, "mma") &&
-            is_contained(ptx::wordsOf(Opcode), "f64"));
+           (ptx::startsWithWords(Opcode, "mma") && ptx::hasWord(Opcode, "f64"));
   });
 }
 

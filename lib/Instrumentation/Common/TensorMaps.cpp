@@ -10,12 +10,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "TensorMaps.h"
-#include "Analysis/PTX/InlinePTX.h"
+#include "smemguard/Analysis/Sync/Sync.h"
 #include "smemguard/IR/Names.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -28,14 +27,10 @@ static bool mayChangeMap(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)
     return false;
-  if (Call->isInlineAsm())
-    return any_of(ptx::inlineOpcodes(*Call), [](StringRef Opcode) {
-      return Opcode.contains("tensormap") && !Opcode.starts_with("prefetch");
-    });
   const Function *Callee = Call->getCalledFunction();
-  if (Callee && Callee->isIntrinsic())
-    return Callee->getName().contains("tensormap") &&
-           !Callee->getName().contains("prefetch");
+  if (Call->isInlineAsm() || (Callee && Callee->isIntrinsic()))
+    return hasOpcode(I, {"tensormap", "fence.proxy.tensormap",
+                         "fence.proxy.tensormap_generic"});
   return !Callee || (!isOurs(*Callee) && !Callee->onlyReadsMemory() &&
                      Callee->getName() != "vprintf" && !Call->doesNotReturn());
 }

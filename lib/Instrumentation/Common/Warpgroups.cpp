@@ -28,13 +28,8 @@ SmallPtrSet<const BasicBlock *, 8>
 smemguard::afterGivingUpRegisters(const Function &F) {
   SmallVector<const BasicBlock *> Work;
   for (const Instruction &I : instructions(F))
-    if (const auto *Call = dyn_cast<CallBase>(&I)) {
-      const Value *Callee = Call->getCalledOperand();
-      const auto *Asm = dyn_cast<InlineAsm>(Callee);
-      if ((Asm ? Asm->getAsmString() : Callee->getName())
-              .contains("setmaxnreg.dec"))
-        Work.push_back(I.getParent());
-    }
+    if (hasOpcode(I, {"setmaxnreg.dec"}))
+      Work.push_back(I.getParent());
   SmallPtrSet<const BasicBlock *, 8> Found;
   while (!Work.empty())
     if (const BasicBlock *Block = Work.pop_back_val();

@@ -8,7 +8,9 @@
 #ifndef SMEMGUARD_ANALYSIS_SYNC_SYNC_H
 #define SMEMGUARD_ANALYSIS_SYNC_SYNC_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace llvm {
 class Instruction;
@@ -69,6 +71,15 @@ llvm::SmallVector<Sync, 1> syncOf(const llvm::Instruction &I);
 /// Whether \p I has any of \p Effects; by \p By, unless that is Nothing.
 bool anySync(const llvm::Instruction &I, unsigned Effects,
              Sync::Means By = Sync::Nothing);
+
+/// Whether an opcode of \p I begins with one of \p Starts, in whole words.
+bool hasOpcode(const llvm::Instruction &I,
+               llvm::ArrayRef<llvm::StringRef> Starts);
+bool hasQualifier(const llvm::Instruction &I,
+                  llvm::ArrayRef<llvm::StringRef> Words);
+
+/// Whether other threads take part in \p I. It may order nothing, as a shuffle.
+bool isCollective(const llvm::Instruction &I);
 
 /// Whether threads meet at \p I, and then see each other's writes.
 bool isBarrier(const llvm::Instruction &I);
