@@ -2,6 +2,7 @@
 
 # ruff: noqa: F821  (lit supplies `config` and `lit_config`)
 import os
+import platform
 import sys
 from pathlib import Path
 from shlex import quote
@@ -32,6 +33,7 @@ toolkit = (
 )
 bare = f"-nocudainc -nocudalib -Wno-unknown-cuda-version -include {quote(str(root / 'Inputs/cuda.h'))}"
 
+config.available_features.add(f"{platform.machine()}-host")
 if config.assertions:
     config.available_features.add("asserts")
 if os.path.exists(config.ptxas):
