@@ -2,6 +2,7 @@
 
 #include "Expose.h"
 #include "Instrumentation/Parts/PartMarker.h"
+#include "Lines.h"
 #include "smemguard/Analysis/Analyses.h"
 #include "smemguard/Analysis/Memory/Origins.h"
 #include "smemguard/Analysis/Memory/Reachability.h"
@@ -63,6 +64,8 @@ static void promoteSlots(Function &F, FunctionAnalysisManager &FAM) {
   FAM.invalidate(F, PreservedAnalyses::none());
   if (none_of(F.getEntryBlock(), IsaPred<AllocaInst>))
     return;
+  if (F.hasOptNone())
+    for_each(instructions(F), noteSourceBytes);
   FAM.invalidate(F, SROAPass(SROAOptions::PreserveCFG).run(F, FAM));
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (isa<ExtractValueInst>(I))

@@ -34,23 +34,27 @@ static unsigned lineOf(const Value *V) {
                                                    : 0;
 }
 
-static void noteLine(Instruction &I) {
-  SourceLoc Loc = locate(I);
+static void note(Instruction &I, StringRef Domain, StringRef Text) {
   MDBuilder MD(I.getContext());
-  MDNode *Scope = MD.createAliasScope(
-      formatv("{0}:{1}:{2}", Loc.Line, Loc.Column, Loc.File).str(),
-      MD.createAliasScopeDomain(names::LineDomain));
-  SmallVector<Metadata *, 2> Scopes{Scope};
+  MDNode *Scope = MD.createAliasScope(Text, MD.createAliasScopeDomain(Domain));
+  I.setMetadata(LLVMContext::MD_alias_scope,
+                MDNode::concatenate(I.getMetadata(LLVMContext::MD_alias_scope),
+                                    MDNode::get(I.getContext(), Scope)));
+}
+
+void smemguard::noteSourceBytes(Instruction &I) {
   constexpr uint64_t LargestSplit = 128;
   auto *Copy = dyn_cast<MemIntrinsic>(&I);
   if (auto *Bytes = Copy ? dyn_cast<ConstantInt>(Copy->getLength()) : nullptr;
-      Bytes && Bytes->getValue().ule(LargestSplit))
-    Scopes.push_back(
-        MD.createAliasScope(std::to_string(Bytes->getZExtValue()),
-                            MD.createAliasScopeDomain(names::SizeDomain)));
-  I.setMetadata(LLVMContext::MD_alias_scope,
-                MDNode::concatenate(I.getMetadata(LLVMContext::MD_alias_scope),
-                                    MDNode::get(I.getContext(), Scopes)));
+      Bytes && Bytes->getValue().ule(LargestSplit) && !sourceBytes(I))
+    note(I, names::SizeDomain, std::to_string(Bytes->getZExtValue()));
+}
+
+static void noteLine(Instruction &I) {
+  SourceLoc Loc = locate(I);
+  note(I, names::LineDomain,
+       formatv("{0}:{1}:{2}", Loc.Line, Loc.Column, Loc.File).str());
+  noteSourceBytes(I);
 }
 
 /// The names of the alias scopes of \p I that are in \p Domain.

@@ -18,6 +18,8 @@ bool dropPins(llvm::Module &M);
 /// location.
 SourceChain originalPlace(const Access &A, const Origins &Where);
 
+/// Lets sourceBytes() answer for the pieces that \p I may be split into.
+void noteSourceBytes(llvm::Instruction &I);
 /// If \p I is, or was split from, a small copy, the bytes of that; or else 0.
 uint64_t sourceBytes(const llvm::Instruction &I);
 
