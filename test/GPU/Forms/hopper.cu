@@ -3,9 +3,12 @@
 // BUILD: for level in %levels; do \
 // BUILD:   %clang %toolkit --no-cuda-gpu-arch=all --cuda-gpu-arch=sm_90a -O$level %bounds %s -o %t.$level %cudart -ldl || exit 1; done
 // RUN: for level in %levels; do \
-// RUN:   %t.$level -1 2>&1 | FileCheck %s --check-prefix=RIGHT --implicit-check-not=smemguard || exit 1; \
+// RUN:   %t.$level -1 2>&1 | FileCheck %s --check-prefix=RIGHT || exit 1; \
 // RUN:   for form in 0 1 2 3 4 5; do not %t.$level $form 2>&1 | FileCheck %s --check-prefix=FORM$form || exit 1; done; done
-// RIGHT: right
+// The maps come through dlsym, so their boxes are not known.
+// RIGHT-DAG: smemguard: summary: 0 faults
+// RIGHT-DAG: the tensor copy at line {{[0-9]+}} is unchecked
+// RIGHT-DAG: right
 
 #include "../../Inputs/wgmma.h"
 #include "../Bounds/Inputs/program.h"

@@ -76,7 +76,8 @@ KERNEL(copies) {
 }
 
 // CHECK: smemguard: race: {{.*}}'loaded[
-// CHECK: hint: the bulk copy may be under way
+// Either access may be the first.
+// CHECK: hint: {{the bulk copy may be under way|.*have its thread wait for the copy first}}
 KERNEL(stalePhase) {
   __shared__ alignas(16) int loaded[64];
   __shared__ unsigned long long full;
