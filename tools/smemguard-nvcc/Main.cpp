@@ -8,6 +8,7 @@
 
 #include "Translate.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
@@ -54,6 +55,14 @@ static constexpr Phase Phases[] = {
     {"compile", "o", "-c"},
     {"device-c", "o", "-c"},
     {"device-w", "o", "-c"}};
+
+/// Clang's OpenMP code calls LLVM's library, not GCC's.
+static constexpr StringLiteral OpenMPLibrary =
+    SMEMGUARD_LLVM_LIBRARIES "/libomp.so";
+
+static bool usesOpenMP(const CommandLine &Line) {
+  return is_contained(hostOptions(Line), "-fopenmp");
+}
 
 bool Driver::isCUDA(const Item &Arg) const {
   if (Arg.Is)
@@ -106,9 +115,7 @@ Expected<int> Driver::runNvcc() const {
   for (const Item &Arg : Line.Arguments)
     if (!Arg.Is || Arg.Is->How != Treatment::Dropped)
       append_range(Command, Arg.Text);
-  // Clang's OpenMP code calls LLVM's library, not GCC's.
-  if (is_contained(hostOptions(Line), "-fopenmp") &&
-      sys::fs::exists(SMEMGUARD_LLVM_LIBRARIES "/libomp.so"))
+  if (usesOpenMP(Line) && sys::fs::exists(OpenMPLibrary))
     append_values(Command, "-L" SMEMGUARD_LLVM_LIBRARIES, "-lomp",
                   "-Xlinker=-rpath=" SMEMGUARD_LLVM_LIBRARIES);
   return execute(Command);
@@ -172,7 +179,12 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   Expected<Toolkit> CUDA = Toolkit::find(Self);
   if (!CUDA)
     return CUDA.takeError();
-  return Driver(std::move(*Line), std::move(*CUDA), Self).run();
+  Expected<int> Status = Driver(*Line, std::move(*CUDA), Self).run();
+  if (Status && *Status && usesOpenMP(*Line) && !sys::fs::exists(OpenMPLibrary))
+    WithColor::note(errs(), "smemguard-nvcc")
+        << "OpenMP in a CUDA source needs " << OpenMPLibrary
+        << "; install libomp-" << LLVM_VERSION_MAJOR << "-dev\n";
+  return Status;
 }
 
 int main(int Argc, const char **Argv) {
