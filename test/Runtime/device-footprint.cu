@@ -9,6 +9,15 @@
 // CHECK: 256 bytes smem
 // CHECK: __smemguard_report
 
+// Nor does it change how ptxas treats the kernel: it has no fence, and printf does not return into it.
+// RUN: %{ptx} -O2 && FileCheck %s --check-prefix=PTX --implicit-check-not=membar --implicit-check-not=fence < %t.ptx
+// RUN: grep -o "func.* _[A-Za-z0-9_]*($" %t.ptx | count 2
+// PTX:      .func __smemguard_report(
+// PTX-NOT:  vprintf
+// PTX:      .func __smemguard_print(
+// PTX:      .noreturn
+// PTX:      vprintf
+
 __global__ void __launch_bounds__(1024) small(int *Out, int At) {
   __shared__ int Slots[64];
   Slots[At] = 1;

@@ -49,11 +49,10 @@ INLINE bool deliver(Mailbox *Box, const Tables &T, Filler Fill) {
   }
   Fill(*Box);
   for (;;) {
-    gpu::fence();
-    gpu::store(Box->Next, Turn::Posted);
+    gpu::release(Box->Next, Turn::Posted);
     Start = gpu::milliseconds();
     Turn Next;
-    while ((Next = gpu::load(Box->Next)) == Turn::Posted ||
+    while ((Next = gpu::acquire(Box->Next)) == Turn::Posted ||
            Next == Turn::Printing) {
       if (gpu::milliseconds() - Start > PatienceMs) {
         // A late answer could be taken for the answer to another fault.
@@ -62,7 +61,6 @@ INLINE bool deliver(Mailbox *Box, const Tables &T, Filler Fill) {
       }
       gpu::nap();
     }
-    gpu::fence();
     if (Next == Turn::Idle)
       return true;
     sendChunk(*Box, T);

@@ -41,7 +41,17 @@ inline uint32_t milliseconds() {
 
 /// Lets other threads run, those of this warp too.
 inline void nap() { asm volatile("nanosleep.u32 50000;" ::: "memory"); }
-inline void fence() { asm volatile("membar.sys;" ::: "memory"); }
+
+/// ptxas divides a kernel's moves and additions between two pipes by counting
+/// all its instructions, the runtime's among them. These multiplies even out
+/// the runtime's comparisons, so that the kernel's loops divide as without it.
+inline void evenOutPipes() {
+  uint32_t Value = SMEMGUARD_REGISTER("clock");
+#pragma unroll
+  for (int I = 0; I != 290; ++I)
+    asm volatile("mad.lo.u32 %0, %0, %0, %0;" : "+r"(Value));
+  asm volatile("nanosleep.u32 %0;" ::"r"(Value >> 24));
+}
 [[noreturn]] inline void trap() { __builtin_trap(); }
 /// ptxas serialises wgmma if a thread can trap while one is under way, and one
 /// thread cannot wait for it alone. brkpt ends the kernel before the wait.
@@ -59,6 +69,23 @@ template <typename T> void store(T &To, T Value) {
   *static_cast<volatile T *>(&To) = Value;
 }
 
+// These order accesses, since a fence anywhere in a kernel makes ptxas have all
+// its global atomics return a value.
+template <typename T> T acquire(T &From) {
+  static_assert(sizeof(T) == sizeof(uint32_t));
+  uint32_t Value;
+  asm volatile("ld.acquire.sys.b32 %0, [%1];"
+               : "=r"(Value)
+               : "l"(&From)
+               : "memory");
+  return T(Value);
+}
+template <typename T> void release(T &To, T Value) {
+  static_assert(sizeof(T) == sizeof(uint32_t));
+  asm volatile("st.release.sys.b32 [%0], %1;" ::"l"(&To), "r"(Value)
+               : "memory");
+}
+
 inline uint64_t fetchMax(uint64_t &Word, uint64_t Value) {
   asm volatile("atom.max.u64 %0, [%1], %0;"
                : "+l"(Value)
@@ -73,10 +100,18 @@ inline uint64_t fetchAdd(uint64_t &Word, uint64_t Value) {
                : "memory");
   return Value;
 }
+/// The same, and both acquires and releases.
+inline uint64_t fetchAddInOrder(uint64_t &Word, uint64_t Value) {
+  asm volatile("atom.acq_rel.sys.add.u64 %0, [%1], %0;"
+               : "+l"(Value)
+               : "l"(&Word)
+               : "memory");
+  return Value;
+}
 /// Sets \p Flag, and returns whether it was clear.
 inline bool claim(uint32_t &Flag) {
   uint32_t Old;
-  asm volatile("atom.exch.b32 %0, [%1], 1;"
+  asm volatile("atom.acquire.gpu.exch.b32 %0, [%1], 1;"
                : "=r"(Old)
                : "l"(&Flag)
                : "memory");

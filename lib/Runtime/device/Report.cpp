@@ -94,6 +94,7 @@ INLINE bool isElected(const Culprit &C, bool Traps) {
   if (gpu::fetchMax(C.state().First, Rank) >= Rank ||
       gpu::load(C.state().Claimed))
     return false;
+  gpu::evenOutPipes();
   wait(GatherMs);
   return gpu::load(C.state().First) == rank() &&
          (!Traps || gpu::load(EarliestSite) == ~C.site().Index) &&
@@ -124,7 +125,7 @@ INLINE bool deliver(Mailbox *Box, const Culprit &C, bool Recovered) {
 }
 
 /// The short report for when no host side listens.
-INLINE void print(const Culprit &C) {
+[[gnu::flatten]] INLINE void print(const Culprit &C) {
   const Tables &T = __smemguard_tables;
   struct {
     const char *Name;
@@ -174,15 +175,27 @@ INLINE void print(const Culprit &C) {
 /// does this for all, since a million atomics across the bus would crawl.
 INLINE void publishCount(SiteState &State) {
   for (uint64_t Seen;;) {
-    Seen = gpu::load(State.Pending) - HasSlot;
-    gpu::fence();
+    Seen = gpu::fetchAddInOrder(State.Pending, 0) - HasSlot;
     uint64_t Total = gpu::load(State.Total) + Seen;
     gpu::store(State.Total, Total);
     gpu::store(*gpu::load(State.Slot), Total);
-    gpu::fence();
-    if (gpu::fetchAdd(State.Pending, -Seen) == Seen + HasSlot)
+    if (gpu::fetchAddInOrder(State.Pending, -Seen) == Seen + HasSlot)
       return;
   }
+}
+
+/// If printf could return into a kernel, ptxas would keep the kernel to the
+/// calling convention, and save its convergence barriers inside its loops.
+[[noreturn, gnu::noinline]] static void
+printAndTrap(const Group *G, uint32_t Which, int64_t Offset, uint64_t Bytes,
+             uint32_t Limit, uint32_t Address,
+             uint32_t Variable) asm("__smemguard_print");
+static void printAndTrap(const Group *G, uint32_t Which, int64_t Offset,
+                         uint64_t Bytes, uint32_t Limit, uint32_t Address,
+                         uint32_t Variable) {
+  print({G, Which, Offset, Bytes, Limit, Address, Variable});
+  gpu::release(Reported, 1u);
+  gpu::trap();
 }
 
 [[noreturn]] INLINE void reportAndTrap(Culprit C, bool MayPrint) {
@@ -195,9 +208,9 @@ INLINE void publishCount(SiteState &State) {
       gpu::nap();
   } else {
     if (!deliver(gpu::load(TheMailbox), C, /*Recovered=*/false) && MayPrint)
-      print(C);
-    gpu::fence();
-    gpu::store(Reported, 1u);
+      printAndTrap(C.G, C.Which, C.Offset, C.Bytes, C.Limit, C.Address,
+                   C.Variable);
+    gpu::release(Reported, 1u);
   }
   if (!MayPrint)
     gpu::trapAmidWarpgroups();
@@ -215,9 +228,8 @@ INLINE void reportAndGoOn(Culprit C, bool MayPrint) {
     if (!deliver(Box, C, /*Recovered=*/true))
       return MayPrint ? print(C) : void();
     gpu::store(State.Slot, &Box->Counts[gpu::load(Box->Slot)]);
-    gpu::fence();
-    gpu::store(Box->Lock, 0u);
-    gpu::fetchAdd(State.Pending, HasSlot);
+    gpu::release(Box->Lock, 0u);
+    gpu::fetchAddInOrder(State.Pending, HasSlot);
   }
   publishCount(State);
 }

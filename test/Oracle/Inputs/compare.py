@@ -51,7 +51,7 @@ def retarget(ir):
         (r"^(target |@llvm\.(compiler\.)?used |@\w+_slot\d = ).*", ""),
         (r"@\w+_slot(\d)\b", address),
         (
-            r"^define [^@]*(@__smemguard_report\w*)\((?s:.*?)^}",
+            r"^define [^@]*(@__smemguard_(?:report\w*|print))\((?s:.*?)^}",
             r"declare void \1(ptr, i64, i32, i32, i32, i64)",
         ),
         (r"\b(ptx_kernel|fastcc|coldcc) ", ""),

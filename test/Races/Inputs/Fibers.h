@@ -162,7 +162,6 @@ inline uint32_t fromLane(uint32_t Lanes, uint32_t Value, uint32_t Lane) {
 inline void syncLanes(uint32_t Lanes) { meetLanes(Lanes, 0); }
 inline void syncBlock() { await(arrive({2, rank()}, Threads)); }
 inline void syncCluster() { await(arrive({3}, Blocks * Threads)); }
-inline void fence() {}
 inline void fenceBlock() {}
 inline void fenceDevice() {}
 inline void nap() {}
@@ -177,6 +176,10 @@ template <typename T>
 T load(T &From) { return From; }
 template <typename T>
 void store(T &To, T Value) { To = Value; }
+template <typename T>
+T acquire(T &From) { return From; }
+template <typename T>
+void release(T &To, T Value) { To = Value; }
 inline uint64_t fetchAdd(uint64_t &Word, uint64_t Value) { return (Word += Value) - Value; }
 inline bool claim(uint32_t &Flag) { return !std::exchange(Flag, 1); }
 

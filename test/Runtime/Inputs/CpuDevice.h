@@ -42,7 +42,7 @@ inline void nap() {
   if (Trapped)
     trap();
 }
-inline void fence() {}
+inline void evenOutPipes() {}
 
 /// Like the GPU's, takes each argument at its natural alignment.
 inline void print(const char *Format, void *Arguments) {
@@ -66,12 +66,15 @@ template <typename T>
 T load(T &From) { return rt::acquire(From); }
 template <typename T>
 void store(T &To, T Value) { rt::release(To, Value); }
+using rt::acquire;
+using rt::release;
 inline uint64_t fetchMax(uint64_t &Word, uint64_t Value) {
   return __atomic_fetch_max(&Word, Value, __ATOMIC_ACQ_REL);
 }
 inline uint64_t fetchAdd(uint64_t &Word, uint64_t Value) {
   return __atomic_fetch_add(&Word, Value, __ATOMIC_ACQ_REL);
 }
+inline uint64_t fetchAddInOrder(uint64_t &Word, uint64_t Value) { return fetchAdd(Word, Value); }
 inline bool claim(uint32_t &Flag) {
   return !__atomic_exchange_n(&Flag, 1, __ATOMIC_ACQ_REL);
 }

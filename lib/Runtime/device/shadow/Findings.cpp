@@ -73,10 +73,8 @@ OUTLINE void post(const Unit &Of, const Block *B, const Finding &F) {
                 F.Other.rank(),
                 F.LastSync ? Of.Sites[F.LastSync] : Ref<Group>{}};
   };
-  if (deliver(Box, T, Fill)) {
-    gpu::fence();
-    gpu::store(Box->Lock, 0u);
-  }
+  if (deliver(Box, T, Fill))
+    gpu::release(Box->Lock, 0u);
 }
 
 [[gnu::noinline]] void shadow::report(Block &B, const Finding &F) {
