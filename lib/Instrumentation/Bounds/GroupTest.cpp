@@ -31,6 +31,9 @@ struct Indexed {
   int64_t Scale = 1, Constant = 0;
 
   explicit Indexed(Value *Offset);
+  /// For `(array + i)[j]`, makes i + j the index.
+  void factor(IRBuilderBase &B);
+  bool isWide() const { return Index->getType()->isIntegerTy(64); }
 };
 
 } // namespace
@@ -68,6 +71,40 @@ Indexed::Indexed(Value *Offset) : Index(Offset) {
   }
   Unsigned = isa<ZExtInst>(Index);
   Index = X;
+}
+
+void Indexed::factor(IRBuilderBase &B) {
+  Value *Left, *Right;
+  if (Scale != 1 || !isWide() ||
+      !match(Index, m_Add(m_Value(Left), m_Value(Right))))
+    return;
+  Indexed L(Left), R(Right);
+  if (L.isWide() || R.isWide() || L.Scale != R.Scale || L.Scale == 1)
+    return;
+  Index = B.CreateAdd(B.CreateIntCast(L.Index, B.getInt64Ty(), !L.Unsigned),
+                      B.CreateIntCast(R.Index, B.getInt64Ty(), !R.Unsigned));
+  Scale = L.Scale;
+  Constant += L.Constant + R.Constant;
+}
+
+/// The low 32 bits of \p V, by 32-bit arithmetic. The optimiser would widen a
+/// comparison of the truncated value again, wherever it sees that it fits.
+static Value *lowHalf(IRBuilderBase &B, Value *V, unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 5;
+  Type *I32 = B.getInt32Ty();
+  Value *X;
+  if (match(V, m_ZExtOrSExt(m_Value(X))))
+    return B.CreateIntCast(X, I32, isa<SExtInst>(V));
+  auto *Step = dyn_cast<BinaryOperator>(V);
+  if (!Step || Depth == MaxDepth ||
+      !(match(V, m_Add(m_Value(), m_Value())) ||
+        match(V, m_Mul(m_Value(), m_Value())) ||
+        match(V, m_Shl(m_Value(),
+                       m_SpecificInt_ICMP(CmpInst::ICMP_ULT, APInt(64, 32))))))
+    return B.CreateTrunc(V, I32);
+  Value *Left = lowHalf(B, Step->getOperand(0), Depth + 1);
+  return B.CreateBinOp(Step->getOpcode(), Left,
+                       lowHalf(B, Step->getOperand(1), Depth + 1));
 }
 
 /// For both and either, null stands for the value that changes nothing.
@@ -154,6 +191,7 @@ Value *GroupTest::isOutside(Value *Offset, Value *Limit, bool Narrow) {
   // Testing the index rather than the offset needs no wide arithmetic, and sees
   // an index so large that the offset wraps.
   Indexed X(Offset);
+  X.factor(B);
   int64_t First = divideCeilSigned(-Low - X.Constant, X.Scale);
   if (X.Unsigned)
     First = std::max<int64_t>(First, 0);
@@ -166,9 +204,10 @@ Value *GroupTest::isOutside(Value *Offset, Value *Limit, bool Narrow) {
   if (X.Scale != 1)
     Choices = B.CreateUDiv(Choices, B.getInt32(X.Scale));
 
-  Type *Ty =
-      Narrow || !X.Index->getType()->isIntegerTy(64) ? B.getInt32Ty() : Wide;
-  Value *Index = B.CreateIntCast(X.Index, Ty, !X.Unsigned);
+  Type *Ty = Narrow || !X.isWide() ? B.getInt32Ty() : Wide;
+  Value *Index = Narrow && X.isWide()
+                     ? lowHalf(B, X.Index)
+                     : B.CreateIntCast(X.Index, Ty, !X.Unsigned);
   if (First)
     Index = B.CreateSub(Index, ConstantInt::getSigned(Ty, First));
   return B.CreateICmpUGE(Index, B.CreateZExt(Choices, Ty));
@@ -254,7 +293,7 @@ Value *GroupTest::saturatedOffset() {
   if (S.Narrow)
     return B.CreateSExt(B.CreateTrunc(Offset, B.getInt32Ty()), B.getInt64Ty());
   Indexed X(Offset);
-  if (X.Scale == 1 || !X.Index->getType()->isIntegerTy(64))
+  if (X.Scale == 1 || !X.isWide())
     return Offset;
   int64_t Most = (int64_t(1) << 62) / X.Scale;
   Value *Index = B.CreateBinaryIntrinsic(
@@ -269,9 +308,13 @@ Value *GroupTest::saturatedOffset() {
 /// arithmetic, the one that passes would do it, and keep it in registers.
 Value *GroupTest::offsetForReport() {
   Indexed X(offset());
-  if (!X.Index->getType()->isIntegerTy(32) || isa<Constant>(X.Index))
+  X.factor(B);
+  Type *I32 = B.getInt32Ty();
+  if (isa<Constant>(X.Index) ||
+      !(X.Index->getType() == I32 || (X.isWide() && S.Narrow)))
     return saturatedOffset();
-  Value *Index = emitPTX(B, "", "=r,0", X.Index, B.getInt32Ty());
+  Value *Index =
+      emitPTX(B, "", "=r,0", X.isWide() ? lowHalf(B, X.Index) : X.Index, I32);
   Index = B.CreateIntCast(Index, B.getInt64Ty(), !X.Unsigned);
   return B.CreateAdd(B.CreateMul(Index, B.getInt64(X.Scale)),
                      B.getInt64(X.Constant));

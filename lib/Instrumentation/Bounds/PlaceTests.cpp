@@ -126,6 +126,10 @@ bool Batcher::gather(Value *V, Instruction &Before, const BasicBlock *Arm,
       (I->getParent() == Before.getParent() ? Positions[I] < Positions[&Before]
                                             : I->getParent() != Arm))
     return true;
+  // A division is a subroutine, too dear to run where the program does not.
+  if (I->getParent() != Before.getParent() &&
+      is_contained({Instruction::FDiv, Instruction::FRem}, I->getOpcode()))
+    return false;
   return Moving.size() + Depth < MaxMoved && !isa<PHINode>(I) &&
          !I->mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(I) &&
          all_of(
