@@ -11,6 +11,7 @@
 
 #include "smemguard/Passes/Passes.h"
 #include "smemguard/Analysis/Analyses.h"
+#include "smemguard/IR/Names.h"
 #include "smemguard/IR/SourceFacts.h"
 #include "smemguard/IR/Unit.h"
 #include "smemguard/Passes/Steps.h"
@@ -181,4 +182,10 @@ PreservedAnalyses FinalPass::run(Module &M, ModuleAnalysisManager &AM) {
   S.did(dropFacts(M));
   S.did(addRoomyNames(M));
   return S.finish();
+}
+
+PreservedAnalyses AliasPass::run(Function &F, FunctionAnalysisManager &) {
+  return F.getParent()->getNamedMetadata(names::Pending) && noteUnaliased(F)
+             ? PreservedAnalyses::allInSet<CFGAnalyses>()
+             : PreservedAnalyses::all();
 }

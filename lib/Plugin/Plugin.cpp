@@ -76,6 +76,10 @@ static void registerPasses(PassBuilder &PB) {
         return parsePass(PB, Text, PM);
       });
   PB.registerPipelineStartEPCallback(adding<EarlyPass>(PB));
+  PB.registerPeepholeEPCallback([](FunctionPassManager &PM, OptimizationLevel) {
+    if (!BuildingStock && Options::fromCommandLine().checksBounds())
+      PM.addPass(AliasPass());
+  });
   PB.registerOptimizerEarlyEPCallback(adding<LatePass>(PB));
   PB.registerOptimizerLastEPCallback(adding<FinalPass>(PB));
 }

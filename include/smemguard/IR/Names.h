@@ -83,6 +83,9 @@ constexpr Name Place = "smemguard.place";
 constexpr Name LineDomain = "smemguard.lines";
 /// Likewise, for the bytes of a small copy.
 constexpr Name SizeDomain = "smemguard.sizes";
+/// The domain with a scope for each array that no other pointer reaches.
+/// noteUnaliased -> the optimiser. Stays.
+constexpr Name ArrayDomain = "smemguard.arrays";
 
 /// An instruction's place in the list of a ShadowChecker. Made and removed
 /// within instrument.

@@ -27,6 +27,12 @@ namespace smemguard {
   };
 #include "smemguard/Passes/Passes.def"
 
+/// Runs among the optimiser's own passes, between EarlyPass and LatePass.
+struct AliasPass : llvm::PassInfoMixin<AliasPass> {
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &);
+};
+
 } // namespace smemguard
 
 #endif

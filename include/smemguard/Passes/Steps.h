@@ -50,6 +50,8 @@ bool repairRelocatable(llvm::Module &M);
 bool protectAccesses(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
                      const Options &Opts);
 bool releaseAccesses(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
+/// Tells the optimiser which accesses of \p F cannot be to a protected array.
+bool noteUnaliased(llvm::Function &F);
 /// Whether protectAccesses() has left checks pending; they then no longer are.
 /// If \p Opts asks for no checks, it gets the options that were given there.
 bool takePending(llvm::Module &M, Options &Opts);
