@@ -47,9 +47,13 @@ inline void nap() { asm volatile("nanosleep.u32 50000;" ::: "memory"); }
 /// the runtime's comparisons, so that the kernel's loops divide as without it.
 inline void evenOutPipes() {
   uint32_t Value = SMEMGUARD_REGISTER("clock");
+#define SMEMGUARD_SQUARE "mad.lo.u32 %0, %0, %0, %0; "
 #pragma unroll
-  for (int I = 0; I != 290; ++I)
-    asm volatile("mad.lo.u32 %0, %0, %0, %0;" : "+r"(Value));
+  for (int I = 0; I != 72; ++I)
+    asm volatile(
+        SMEMGUARD_SQUARE SMEMGUARD_SQUARE SMEMGUARD_SQUARE SMEMGUARD_SQUARE
+        : "+r"(Value));
+#undef SMEMGUARD_SQUARE
   asm volatile("nanosleep.u32 %0;" ::"r"(Value >> 24));
 }
 [[noreturn]] inline void trap() { __builtin_trap(); }
