@@ -65,6 +65,7 @@ int main() {
   // CHECK-NEXT: changed: 0 bytes on 128, notice 7, 5 sent
   ++Map[4];
   launch("changed");
-  // CHECK-NEXT: interleaved: 0 bytes on 128, notice 7, 5 sent
+  // A line is named only once.
+  // CHECK-NEXT: interleaved: 0 bytes on 128, notice 0, 5 sent
   show("interleaved", Half, 8, 8, 1, 0, 1);
 }

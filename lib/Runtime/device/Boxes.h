@@ -24,8 +24,14 @@ extern "C" uint32_t __smemguard_find_box(uint64_t *Map, uint32_t Known,
       Box = Entry & BoxTable::Box;
   if (Box)
     return Box;
-  if (abi::Mailbox *To = gpu::load(TheMailbox); To && Notice)
+  // Stores to the host queue up, so each line makes only a few.
+  static uint64_t Noticed asm("__smemguard_noticed");
+  uint64_t Bit = uint64_t(1) << Notice % 64, Earlier = gpu::load(Noticed);
+  if (abi::Mailbox *To = gpu::load(TheMailbox);
+      To && Notice && !(Earlier & Bit)) {
     gpu::store(To->UnseenMap, Notice);
+    gpu::store(Noticed, Earlier | Bit);
+  }
   return BoxTable::Unseen;
 }
 // NOLINTEND(misc-definitions-in-headers)
