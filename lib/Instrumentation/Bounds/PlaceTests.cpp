@@ -105,7 +105,7 @@ public:
   std::vector<Batch> Batches;
 
 private:
-  bool moveInputs(const Member &M, Instruction &Before);
+  bool moveInputs(const Member &M, Instruction &Before, bool OnlyFree = false);
   bool gather(Value *V, Instruction &Before, const BasicBlock *Arm,
               SmallSetVector<Instruction *, 8> &Moving, unsigned Depth = 0);
   void addAt(const Member &M, Instruction &Latest);
@@ -140,15 +140,26 @@ bool Batcher::gather(Value *V, Instruction &Before, const BasicBlock *Arm,
          Moving.insert(I);
 }
 
+/// Whether \p I takes no further register by coming earlier: it is for the test
+/// alone, or it only widens or displaces a value that is alive already.
+static bool isFreeToMove(const Instruction *I) {
+  return I->hasMetadata(LLVMContext::MD_nosanitize) ||
+         isa<SExtInst, ZExtInst>(I) ||
+         (I->getOpcode() == Instruction::Add &&
+          isa<Constant>(I->getOperand(1)));
+}
+
 /// Makes all that the test of \p M needs available at \p Before, if it can.
-bool Batcher::moveInputs(const Member &M, Instruction &Before) {
+bool Batcher::moveInputs(const Member &M, Instruction &Before, bool OnlyFree) {
   IRBuilder<> Unused(Before.getContext());
   SmallVector<Value *, 8> Inputs = GroupTest(*M.G, Vars, Unused).inputs();
   Inputs.push_back(M.When);
   SmallSetVector<Instruction *, 8> Moving;
-  if (!all_of(Inputs, [&](Value *V) {
-        return gather(V, Before, M.G->front().A.I->getParent(), Moving);
-      }))
+  if (!all_of(Inputs,
+              [&](Value *V) {
+                return gather(V, Before, M.G->front().A.I->getParent(), Moving);
+              }) ||
+      (OnlyFree && !all_of(Moving, isFreeToMove)))
     return false;
   for (Instruction *I : Moving) {
     I->moveBefore(Before.getIterator());
@@ -163,12 +174,12 @@ void Batcher::addAt(const Member &M, Instruction &Latest) {
   // Plain accesses come in long runs, whose indices would all be alive at once.
   bool WorthMoving = Reach == &Latest || (isa<CallBase>(M.G->front().A.I) &&
                                           !isa<MemIntrinsic>(M.G->front().A.I));
-  if (WorthMoving && Reach && Reach->getParent() == Latest.getParent() &&
+  if (Reach && Reach->getParent() == Latest.getParent() &&
       Positions[Reach] <= Positions[&Latest] &&
       Batches.back().Members.size() < MaxBatch &&
       all_of(make_range(Reach->getIterator(), Latest.getIterator()),
              canTestAcross) &&
-      moveInputs(M, *Batches.back().Before))
+      moveInputs(M, *Batches.back().Before, /*OnlyFree=*/!WorthMoving))
     Batches.back().Members.push_back(M);
   else
     Batches.push_back({&Latest, {M}});
