@@ -2,6 +2,7 @@
 
 #include "EntryTest.h"
 #include "smemguard/Analysis/Proof/Describe.h"
+#include "smemguard/IR/InlineAsm.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -155,7 +156,15 @@ Value *EntryTest::emit(Instruction &Before) const {
     Parts.push_back(E.B.CreateIsNull(
         E.B.CreateAnd(E.B.CreatePtrToInt(Var->Global, E.B.getInt32Ty()),
                       Wanted.value() - 1)));
-  return Parts.empty() ? E.B.getTrue() : E.B.CreateAnd(Parts);
+  if (Parts.empty())
+    return E.B.getTrue();
+  // What the optimiser learnt from the test would make it rewrite the fast
+  // body, mostly for the worse: an index known not to be negative loses its
+  // steps.
+  CallInst *Hidden =
+      emitPTX(E.B, "", "=b,0", E.B.CreateAnd(Parts), E.B.getInt1Ty());
+  Hidden->setDoesNotAccessMemory();
+  return Hidden;
 }
 
 std::string EntryTest::describe() const {

@@ -54,6 +54,7 @@ def retarget(ir):
             r"^define [^@]*(@__smemguard_(?:report\w*|print))\((?s:.*?)^}",
             r"declare void \1(ptr, i64, i32, i32, i32, i64)",
         ),
+        (r'"=b,0"', '"=r,0"'),
         (r"\b(ptx_kernel|fastcc|coldcc) ", ""),
         (r'"target-(cpu|features)"="[^"]*"', "nounwind"),
         (r'asm sideeffect "[^"]*st\.shared[^"]*", "[^"]*"', "@store_if"),
