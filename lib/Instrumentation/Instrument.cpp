@@ -117,6 +117,8 @@ bool smemguard::instrument(Module &M, ModuleAnalysisManager &AM,
   dropNeverRead(Vars);
   if (Shadow)
     Shadow->run();
+  for (Subject &Work : Subjects)
+    shortenFragmentAddresses(*Work.F);
 
   forgetAnalyses(M, AM);
   Reporter.finish(AM);

@@ -36,6 +36,9 @@ void limitRegisters(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
 /// `__smemguard_roomy_<symbol>` too, which release 0.1 offered.
 bool addRoomyNames(llvm::Module &M);
 
+/// Frees registers in a checked function that uses wmma.
+void shortenFragmentAddresses(llvm::Function &F);
+
 } // namespace smemguard
 
 #endif
