@@ -21,6 +21,7 @@
 #include "smemguard/IR/Names.h"
 #include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/LinkRuntime.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
@@ -114,8 +115,6 @@ void FaultReporter::emit(IRBuilderBase &B, const Fault &F) {
 /// Replaces \p Calls, of \p Report in \p F, by one copy of its body.
 static void inlineOnce(Function &F, Function &Report,
                        ArrayRef<CallInst *> Calls) {
-  if (Calls.empty())
-    return;
   IRBuilder<> B(BasicBlock::Create(F.getContext(), "smemguard.report", &F));
   SmallVector<Value *> Operands;
   for (Argument &Parameter : Report.args())
@@ -135,16 +134,20 @@ static void inlineOnce(Function &F, Function &Report,
   InlineFunction(*Call, Info);
 }
 
-/// Warps that have given up registers get a copy of their own. In one that they
-/// shared with the rest, ptxas would find no room for the accumulators.
+/// A copy of the report keeps alive the accumulators of every wgmma that may be
+/// under way on reaching it. So each pipeline gets a copy of its own, and so do
+/// warps that have given up registers.
 static void inlineReports(Function &F, Function &Report) {
   SmallPtrSet<const BasicBlock *, 8> Lean = afterGivingUpRegisters(F);
-  SmallVector<CallInst *> Calls[2];
+  DenseMap<const BasicBlock *, const BasicBlock *> Pipeline = findPipelines(F);
+  MapVector<std::pair<const BasicBlock *, unsigned>, SmallVector<CallInst *>>
+      Calls;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallInst>(&I);
         Call && Call->getCalledFunction() == &Report)
-      Calls[Lean.contains(I.getParent())].push_back(Call);
-  for (ArrayRef<CallInst *> Sharing : Calls)
+      Calls[{Pipeline.lookup(I.getParent()), Lean.contains(I.getParent())}]
+          .push_back(Call);
+  for (ArrayRef<CallInst *> Sharing : make_second_range(Calls))
     inlineOnce(F, Report, Sharing);
 }
 

@@ -18,6 +18,11 @@ void restoreFences(llvm::Function &F,
 llvm::SmallPtrSet<const llvm::BasicBlock *, 8>
 afterGivingUpRegisters(const llvm::Function &F);
 
+/// For each block, one that stands for the last wgmma before it: the header of
+/// its outermost loop, or the first block that has one outside any loop.
+llvm::DenseMap<const llvm::BasicBlock *, const llvm::BasicBlock *>
+findPipelines(llvm::Function &F);
+
 } // namespace smemguard
 
 #endif

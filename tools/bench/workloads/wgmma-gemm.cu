@@ -25,8 +25,9 @@ __global__ void __launch_bounds__(THREADS)
   asm volatile("fence.proxy.async;" ::: "memory");
   __syncthreads();
   float d[SUMS];
-  for (float &sum : d)
-    sum = threadIdx.x % 2;
+#pragma unroll
+  for (int i = 0; i < SUMS; i++)
+    d[i] = threadIdx.x % 2;
   for (int step = 0, stage = 0; step < steps; step++) {
     const char *b = ring + stage * STAGE_BYTES,
                *a = b + 16384 + threadIdx.x / 128 * 8192;
@@ -52,8 +53,9 @@ __global__ void __launch_bounds__(THREADS)
   }
   asm volatile("wgmma.wait_group.sync.aligned 0;" : SUMS_IN_PLACE::"memory");
   float total = 0;
-  for (float sum : d)
-    total += sum;
+#pragma unroll
+  for (int i = 0; i < SUMS; i++)
+    total += d[i];
   out[blockIdx.x * THREADS + threadIdx.x] = total;
 }
 
