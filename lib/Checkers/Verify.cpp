@@ -87,8 +87,7 @@ void Verifier::findRoots() {
   for (Function &F : M) {
     if (F.isDeclaration() || !(isKernel(F) || F.use_empty()))
       continue;
-    // -fgpu-rdc makes a static kernel's name unique.
-    auto Own = Launches.lookup(F.getName().split("__intern__").first);
+    auto Own = Launches.lookup(sourceSymbol(F));
     if (!Own.empty() || !F.getSubprogram() || isUserFile(M, locate(F).File))
       Roots.push_back({F, Calls.from(F), Own});
   }

@@ -46,7 +46,8 @@ SourceLoc smemguard::locate(const Instruction &I) {
 }
 
 StringRef smemguard::sourceSymbol(const Function &F) {
-  return F.getName().split(names::CopySuffix).first;
+  // -fgpu-rdc adds the second to the symbol of a static kernel.
+  return F.getName().split(names::CopySuffix).first.split("__intern__").first;
 }
 
 std::string smemguard::sourceName(const Function &F) {

@@ -46,7 +46,7 @@ SourceLoc locate(const llvm::Function &F);
 /// Never empty.
 SourceChain inliningChain(const llvm::Instruction &I);
 
-/// The symbol of \p F, less any suffix that cloning gave it.
+/// The symbol of \p F, less any suffix that cloning or Clang gave it.
 llvm::StringRef sourceSymbol(const llvm::Function &F);
 /// The same, demangled.
 std::string sourceName(const llvm::Function &F);

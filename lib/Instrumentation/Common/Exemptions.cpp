@@ -80,7 +80,8 @@ Exemptions::Exemptions(Module &M, const Options &Opts)
     const DISubprogram *Scope = F.getSubprogram();
     auto IsListed = [&] {
       std::string Name = sourceName(F);
-      return isListed("fun", sourceSymbol(F)) || isListed("fun", Name) ||
+      return isListed("fun", F.getName()) || isListed("fun", sourceSymbol(F)) ||
+             isListed("fun", Name) ||
              isListed("fun", StringRef(Name).split('(').first) ||
              (Scope && isListed("fun", Scope->getName().split('<').first));
     };

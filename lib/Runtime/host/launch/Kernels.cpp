@@ -154,10 +154,16 @@ char *sourceName(const char *Symbol) {
   if (!Demangle)
     Demangle = reinterpret_cast<decltype(Demangle)>(
         dlsym(dlopen("libstdc++.so.6", RTLD_LAZY), "__cxa_demangle"));
-  char *Name = nullptr;
-  if (Demangle && !strncmp(Symbol, "_Z", 2))
-    Name = Demangle(Symbol, nullptr, nullptr, nullptr);
-  return Name ? Name : strdup(Symbol);
+  // -fgpu-rdc adds this to the symbol of a static kernel.
+  const char *End = strstr(Symbol, "__intern__");
+  char *Own = End ? strndup(Symbol, End - Symbol) : strdup(Symbol);
+  char *Name = Own && Demangle && !strncmp(Own, "_Z", 2)
+                   ? Demangle(Own, nullptr, nullptr, nullptr)
+                   : nullptr;
+  if (!Name)
+    return Own;
+  free(Own);
+  return Name;
 }
 
 } // namespace smemguard::rt
