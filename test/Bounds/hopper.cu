@@ -16,6 +16,17 @@ extern "C" __global__ void stores(const void *map, const volatile int *more) {
   STORE(".im2col::w", map, tile); // expected-remark {{is unchecked: its size is in a tensor map}}
 }
 
+// A run of boxes shares one look-up and one test, which has a report for each swizzle.
+// CHECK-LABEL: define {{.*}}@run(
+// CHECK-COUNT-4: call {{.*}}@__smemguard_report(
+// CHECK-NOT:   call {{.*}}@__smemguard_report(
+extern "C" __global__ void run(const void *map, int at) {
+  __shared__ __align__(1024) char tile[8192];
+#pragma unroll
+  for (int box = 0; box < 4; ++box)
+    STORE("", map, tile + at + 1024 * box); // expected-remark {{is checked in place}}
+}
+
 // CHECK-LABEL: define {{.*}}@peer(
 // CHECK:       sreg.cluster.nctarank
 extern "C" __global__ void peer(int *out, int rank) {

@@ -25,7 +25,8 @@ struct BoundsSite : Site {
   bool Narrow = false;
   /// Whether this stands for the test of another site's Rank, and no more.
   bool IsRank = false;
-  /// Sites with the same Family have offsets that differ as their Distances do.
+  /// Sites with the same Family have the same Bytes, and offsets that differ as
+  /// their Distances do.
   unsigned Family = 0;
   int64_t Distance = 0;
 

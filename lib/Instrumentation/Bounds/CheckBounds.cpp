@@ -160,11 +160,16 @@ bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
   OptimizationRemarkEmitter Remarks(&F, nullptr);
   listParts(Sites, Vars, Work.Covered, Remarks);
   // The box of a map that the host has not seen is at least the smallest.
+  DenseMap<Value *, Value *> Boxes;
   for (BoundsSite &S : Sites)
-    if (S.A.TensorMap)
-      S.Bytes = IRBuilder<>(S.A.I).CreateBinaryIntrinsic(
-          Intrinsic::umax, S.Bytes,
-          ConstantInt::get(S.Bytes->getType(), S.A.Bytes));
+    if (S.A.TensorMap) {
+      Value *&Box = Boxes[S.Bytes];
+      if (!Box)
+        Box = IRBuilder<>(S.A.I).CreateBinaryIntrinsic(
+            Intrinsic::umax, S.Bytes,
+            ConstantInt::get(S.Bytes->getType(), S.A.Bytes));
+      S.Bytes = Box;
+    }
   SmallVector<Instruction *, 16> Registers = gatherRegisters(F);
   scope_exit EraseUnused([&] {
     for (Instruction *Read : Registers)

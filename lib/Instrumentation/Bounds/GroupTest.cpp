@@ -176,12 +176,17 @@ Value *GroupTest::clusterSize() {
 
 Value *GroupTest::isOutside(Value *Offset, Value *Limit, bool Narrow) {
   Type *Wide = B.getInt64Ty();
+  auto [Low, High] = span();
   if (S.Bytes) {
+    Value *Bytes = S.Bytes;
+    if (G.size() > 1) {
+      Offset = B.CreateAdd(Offset, B.getInt64(Low));
+      Bytes = B.CreateAdd(Bytes, B.getInt64(High - Low - S.width()));
+    }
     Limit = B.CreateZExt(Limit, Wide);
     return B.CreateOr(B.CreateICmpUGT(Offset, Limit),
-                      B.CreateICmpUGT(S.Bytes, B.CreateSub(Limit, Offset)));
+                      B.CreateICmpUGT(Bytes, B.CreateSub(Limit, Offset)));
   }
-  auto [Low, High] = span();
   if (ByOffset)
     return B.CreateOr(
         B.CreateICmpSLT(Offset, B.getInt64(-Low)),

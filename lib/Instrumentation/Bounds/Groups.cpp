@@ -21,7 +21,8 @@ bool smemguard::canTestAcross(Instruction &I) {
 }
 
 static bool canShare(const BoundsSite &S) {
-  return S.Family && !S.Bytes && S.A.Guards.empty() && !S.Size && !S.IsRank;
+  return S.Family && (!S.Bytes || S.A.TensorMap) && S.A.Guards.empty() &&
+         !S.Size && !S.IsRank;
 }
 
 void smemguard::joinPieces(std::vector<BoundsSite> &Sites) {

@@ -60,7 +60,8 @@ static std::pair<Value *, int64_t> unknownPosition(const BoundsSite &S) {
 static void proveOutright(MutableArrayRef<BoundsSite> Sites,
                           SiteProver &Plain) {
   std::map<std::tuple<Value *, Value *, AddressForm, Polynomial,
-                      std::tuple<PartInfo *, Value *, Value *, bool>>,
+                      std::tuple<PartInfo *, Value *, Value *, bool>, Value *,
+                      int64_t>,
            unsigned>
       Families;
   for (BoundsSite &S : Sites) {
@@ -70,9 +71,13 @@ static void proveOutright(MutableArrayRef<BoundsSite> Sites,
     auto Join = [&](auto Place, int64_t Distance) {
       if (!isInt<22>(Distance) || !isUInt<24>(S.width()))
         return;
+      // One test of a swizzle's alignment speaks for whole periods further on.
+      constexpr int64_t LongestPeriod = 1024;
       auto Key = std::tuple_cat(
-          Place, std::make_tuple(std::tuple(S.Part.Info.get(), S.Part.Start,
-                                            S.Part.End, S.Part.HasFloor)));
+          Place, std::make_tuple(
+                     std::tuple(S.Part.Info.get(), S.Part.Start, S.Part.End,
+                                S.Part.HasFloor),
+                     S.Bytes, S.Period ? Distance & (LongestPeriod - 1) : 0));
       S.Family = Families.try_emplace(Key, Families.size() + 1).first->second;
       S.Distance = Distance;
     };

@@ -102,6 +102,7 @@ void smemguard::findBoxes(Function &F, MutableArrayRef<Site> Sites,
   bool Changes = any_of(instructions(F), mayChangeMap),
        ByAddress = swizzlesAddresses(F, Sites, Where);
   MapVector<std::pair<Value *, int64_t>, AllocaInst *> Slots;
+  DenseMap<AllocaInst *, const Site *> Last;
   for (Site &S : Sites) {
     Value *Map = S.A.TensorMap;
     if (!Map)
@@ -116,6 +117,16 @@ void smemguard::findBoxes(Function &F, MutableArrayRef<Site> Sites,
         B.SetInsertPoint(*Made->getInsertionPointAfterDef());
       B.CreateStore(B.getInt32(0), Slot);
     }
+    // A tile is often loaded as a run of boxes, which can then share a test.
+    const Site *&Before = Last[Slot];
+    if (Before && !Changes && Before->A.Guards.empty() &&
+        Before->A.I->getParent() == S.A.I->getParent() &&
+        Before->A.Scale == S.A.Scale) {
+      S.Bytes = Before->Bytes;
+      S.Period = Before->Period;
+      continue;
+    }
+    Before = &S;
     B.SetInsertPoint(S.A.I);
     Value *Known = B.getInt32(0);
     if (!Changes)

@@ -1,7 +1,7 @@
 // A tensor copy is held to its map's box and swizzle, wherever the map is kept; a rank to the cluster's size.
 // REQUIRES: clusters
 // BUILD: %clang %toolkit -O2 %bounds %s -o %t %cudart
-// RUN: bash %S/Inputs/faults.sh %t %s value:1 constant:1 global:1 strided:2 im2col:1 swizzled:128 rank:1
+// RUN: bash %S/Inputs/faults.sh %t %s value:1 constant:1 global:1 strided:2 im2col:1 swizzled:128 run:1 backwards:1 rank:1
 // RUN: %t changed 0 2>&1 | FileCheck %s --check-prefix=UNSEEN
 // RIGHT: right
 
@@ -12,6 +12,9 @@
 // im2col:   out-of-bounds: 1152-byte write
 // swizzled: misaligned: 1024-byte write
 // swizzled: 128 past a multiple of 1024
+// run:      out-of-bounds: 1152-byte read (cp.async.bulk.tensor) across the end of 'boxes'
+// run:      bytes 2048..3199 of 3072
+// backwards: out-of-bounds: 1024-byte read (cp.async.bulk.tensor) before the start of 'boxes'
 // rank:     out-of-bounds: 4-byte read of 'cell' in block rank 1, which does not exist
 // rank:     the cluster has 1 block
 // rank:     launched at
@@ -46,6 +49,23 @@ template <bool Im2col>
 __global__ void byValue(const __grid_constant__ CUtensorMap map, int *out, int at) { load<Im2col>(&map, out, at); }
 __global__ void inConstant(int *out) { load(&kept, out); }
 __global__ void inGlobal(const CUtensorMap *map, int *out) { load(map, out); }
+
+// Three copies that share a test. They store the ones that the tensor has anyway.
+template <int Step>
+__global__ void inRun(const __grid_constant__ CUtensorMap map, int *out, int first) {
+  __shared__ __align__(1024) int boxes[3 * N];
+  for (int i = threadIdx.x; i < 3 * N; i += N)
+    boxes[i] = 1;
+  asm volatile("fence.proxy.async;" ::: "memory");
+  __syncthreads();
+  if (!threadIdx.x) {
+#pragma unroll
+    for (int i = 0; i < 3; ++i)
+      asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%2, %2}], [%1];" ::"l"(&map), "r"(unsigned(__cvta_generic_to_shared(boxes + first * N + Step * i * N))), "r"(0) : "memory");
+    asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;" ::: "memory");
+  }
+  out[threadIdx.x] += boxes[threadIdx.x];
+}
 
 __global__ void fromRank(int *out, int rank) {
   __shared__ int cell;
@@ -103,6 +123,10 @@ int main(int, char **argv) {
     byValue<true><<<1, N, 4 * N>>>(im2col(Rows + more), out, 0);
   if (Runs("swizzled"))
     byValue<false><<<1, N, 8 * N>>>(tiled(Rows, 1, CU_TENSOR_MAP_SWIZZLE_128B), out, more);
+  if (Runs("run"))
+    inRun<1><<<1, N>>>(map, out, 0);
+  if (Runs("backwards"))
+    inRun<-1><<<1, N>>>(tiled(Rows), out, 2 - more);
   if (Runs("rank"))
     fromRank<<<1, N>>>(out, more);
   // Any change to a map's shape makes it one that the host never saw.
