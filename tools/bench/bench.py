@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what bounds checks cost, against the stock build and other checkers.
+"""Measures what the checks cost, against the stock build and other checkers.
 
 With no step named it builds and then runs. `build` needs Clang and a CUDA
 toolkit; `run` needs a card, and can be given the folder on another machine:
@@ -16,7 +16,7 @@ import building
 import charting
 import running
 import tabulating
-from variants import VARIANTS
+from variants import SMALL_ONLY, VARIANTS
 
 HERE = Path(__file__).resolve().parent
 
@@ -36,9 +36,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--folder", type=Path, help="for the programs (default: BUILD_DIR/bench)")
     add("--output", type=Path, help="for results.json and chart.svg (default: FOLDER)")
     add("-w", "--workloads", nargs="+", metavar="NAME", help="default: all")
-    add("-v", "--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
+    add("-v", "--variants", nargs="+", choices=VARIANTS, help="default: all")
+    add("--small", action="store_true", help="small grids; adds racecheck, initcheck")
     add("--no-coverage", action="store_true", help="save a compile: no share proved")
-    add("--no-bugs", action="store_true", help="do not try the injected overruns")
+    add("--no-bugs", action="store_false", dest="bugs", help="inject none")
     add("--arch", default="sm_90")
     add("--cuda", type=Path, default="/usr/local/cuda", help="the toolkit")
     add("--cutlass", type=Path, help="its include folder (default: the test suite's)")
@@ -49,7 +50,8 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_args()
     args.folder = (args.folder or args.build_dir / "bench").resolve()
     args.output = args.output or args.folder
-    args.variants = [v for v in VARIANTS if v == "stock" or v in args.variants]
+    wanted = args.variants or set(VARIANTS) - (set() if args.small else SMALL_ONLY)
+    args.variants = [v for v in VARIANTS if v == "stock" or v in wanted]
 
     if args.step == "run":
         known = {path.parent.name for path in args.folder.glob("*/stock")}

@@ -14,6 +14,8 @@ from pathlib import Path
 from variants import VARIANTS, Figures
 
 SOURCES = Path(__file__).resolve().parent / "workloads"
+# What is built beside a timed program.
+COMPANIONS = {"checked.bc": "smemguard", "injected": "smemguard", "racy": "races"}
 
 
 def cmake_setting(build_dir: Path, name: str) -> str:
@@ -82,6 +84,7 @@ class Builder:
             "stock": clang + link,
             "smemguard": ours + link,
             "races": [*ours, "-mllvm", "-smemguard-races", *link],
+            "racy": [*ours, "-mllvm", "-smemguard-races", "-DRACY", *link],
             "uninit": [*ours, "-mllvm", "-smemguard-uninit", *link],
             "driver-api": [*ours, "-DDRIVER_API", *link, "-ldl"],
             "local-bounds": clang + local + link,
@@ -110,12 +113,15 @@ class Builder:
             if not self.args.no_coverage:
                 wanted.add("checked.bc")
             if (
-                not self.args.no_bugs
+                self.args.bugs
                 and "-DINJECT" in (SOURCES / f"{workload}.cu").read_text()
             ):
                 wanted.add("injected")
-            # What is not made now would describe another build of the plugin.
-            for product in {"checked.bc", "injected"} - wanted:
+        if "races" in wanted and self.args.bugs:
+            wanted.add("racy")
+        # What is not made now would describe another build of the plugin.
+        for product, beside in COMPANIONS.items():
+            if beside in wanted and product not in wanted:
                 for stale in self.args.folder.glob(f"{workload}/{product}*"):
                     stale.unlink()
         return [product for product in self.commands if product in wanted]

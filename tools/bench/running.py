@@ -1,4 +1,4 @@
-"""Times the built workloads on the card, and tries their injected overruns."""
+"""Times the built workloads on the card, and tries their injected bugs."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
-from variants import VARIANTS, Figures, Results
+from variants import BUGS, VARIANTS, Figures, Results
 
 LAUNCHES = 15
 # A launch that takes longer than this is timed alone.
@@ -67,9 +67,10 @@ def time_workload(args: Namespace, folder: Path, figures: Figures) -> list[str]:
     for name, variant in VARIANTS.items():
         command = ["env", f"SMEMGUARD_OPTIONS={variant.options}"]
         if variant.tool:
-            command += [args.sanitizer, f"--tool={variant.tool}", "--error-exitcode=1"]
+            command += [args.sanitizer, *variant.tool.split()]
+        command += [str(folder / variant.program), *["--small"] * args.small]
         if name in figures:
-            programs[name] = Program([*command, str(folder / variant.program)])
+            programs[name] = Program(command)
     for program in programs.values():
         program.answer()
     quick = [name for name in programs if not VARIANTS[name].tool]
@@ -98,13 +99,17 @@ def time_workload(args: Namespace, folder: Path, figures: Figures) -> list[str]:
     return failures
 
 
-def catches_bug(folder: Path) -> bool:
-    injected = folder / "injected"
+def catches_bug(folder: Path, name: str) -> bool:
+    variant, bug = VARIANTS[name], BUGS[name]
+    built = folder / bug.program
     program = Program(
-        [str(injected if injected.exists() else folder / "smemguard"), "--inject"]
+        [
+            *("env", f"SMEMGUARD_OPTIONS={variant.options}"),
+            *(str(built if built.exists() else folder / variant.program), bug.argument),
+        ]
     )
     program.finish()
-    reported = "smemguard: out-of-bounds:" in program.messages
+    reported = f"smemguard: {bug.check}:" in program.messages
     return reported and program.process.returncode != 0
 
 
@@ -125,13 +130,14 @@ def run_all(args: Namespace, results: Results) -> list[str]:
     failures = []
     for name, figures in results.items():
         failures += time_workload(args, args.folder / name, figures)
-    checked = [
-        name for name in results if "smemguard" in results[name] and not args.no_bugs
-    ]
+    trials = [(w, v) for w in results for v in BUGS if v in results[w] and args.bugs]
     with ThreadPoolExecutor(4) as pool:
-        verdicts = pool.map(lambda name: catches_bug(args.folder / name), checked)
-        for name, caught in zip(checked, verdicts):
-            results[name]["smemguard"]["caught"] = caught
+        verdicts = pool.map(lambda t: catches_bug(args.folder / t[0], t[1]), trials)
+        for (name, variant), caught in zip(trials, verdicts):
+            results[name][variant]["caught"] = caught
             if not caught:
-                failures.append(f"{name}: the injected overrun was not reported")
+                failures.append(
+                    f"{name} under {variant}: "
+                    f"the injected {BUGS[variant].name} was not reported"
+                )
     return failures

@@ -22,8 +22,9 @@ def row_of(figures: Figures) -> dict[str, str]:
     total = sum(ours.get(verdict, 0) for verdict in ("proved", "checked", "unchecked"))
     row["proved"] = f"{ours['proved'] / total:.0%} of {total}" if total else ""
     row["unchecked"] = str(ours.get("unchecked", ""))
-    row["injected bug"] = (
-        ("caught" if ours["caught"] else "MISSED") if "caught" in ours else ""
+    verdicts = [build["caught"] for build in figures.values() if "caught" in build]
+    row["injected bugs"] = (
+        "" if not verdicts else "caught" if all(verdicts) else "MISSED"
     )
     return row
 

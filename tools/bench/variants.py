@@ -7,9 +7,14 @@ from typing import NamedTuple
 class Variant(NamedTuple):
     title: str
     program: str  # The variant whose build it runs.
-    tool: str = ""  # The tool of compute-sanitizer that it runs under.
+    tool: str = ""  # The arguments of the compute-sanitizer that it runs under.
     options: str = ""  # For SMEMGUARD_OPTIONS.
 
+
+MEMCHECK = "--tool=memcheck --error-exitcode=1"
+# These two also report correct code, so their reports fail nothing.
+RACECHECK = "--tool=racecheck --print-limit=1"
+INITCHECK = "--tool=initcheck --initcheck-address-space=shared --print-limit=1"
 
 VARIANTS = {
     "stock": Variant("stock Clang", "stock"),
@@ -20,8 +25,28 @@ VARIANTS = {
     "uninit": Variant("SmemGuard, uninit", "uninit"),
     "nvcc": Variant("nvcc, unchecked", "nvcc"),
     "local-bounds": Variant("Clang local-bounds", "local-bounds"),
-    "nvcc-memcheck": Variant("nvcc -fdevice-sanitize", "nvcc-memcheck", "memcheck"),
-    "memcheck": Variant("compute-sanitizer", "stock", "memcheck"),
+    "nvcc-memcheck": Variant("nvcc -fdevice-sanitize", "nvcc-memcheck", MEMCHECK),
+    "memcheck": Variant("compute-sanitizer", "stock", MEMCHECK),
+    "racecheck": Variant("racecheck", "stock", RACECHECK),
+    "initcheck": Variant("initcheck", "stock", INITCHECK),
+}
+# These are too slow for the full grids.
+SMALL_ONLY = {"racecheck", "initcheck"}
+
+
+class Bug(NamedTuple):
+    program: str  # The build that has it; without that, the variant's own.
+    argument: str
+    name: str
+    check: str
+
+
+RACE = Bug("racy", "", "race", "race")
+# By the variant that must report it.
+BUGS = {
+    "smemguard": Bug("injected", "--inject", "overrun", "out-of-bounds"),
+    "races": RACE,
+    "sampled": RACE,
 }
 
 # By variant, then by name: ms, registers, spilled_bytes, compile_seconds,

@@ -46,7 +46,7 @@ __global__ void attend(const float *q, const float *k, const float *v,
 }
 
 static void run(int overrun) {
-  int heads = 192, n = 256, d = 32, queries = 64, keys = 16;
+  int heads = scaled(192), n = 256, d = 32, queries = 64, keys = 16;
   int size = heads * n * d, cells = 2 * d * (queries + keys) + keys * queries;
   float scale = 0.1f;
   Input<float> q(size, 1, 4), k(size, 2, 4), v(size, 3, 100);

@@ -24,7 +24,7 @@ __global__ void sort(const int *in, int *out, unsigned n) {
 }
 
 static void run(int overrun) {
-  int n = CAPACITY + overrun, blocks = 16384;
+  int n = CAPACITY + overrun, blocks = scaled(16384);
   Input<int> in(n * blocks, 1, 1 << 30);
   Buffer<int> out(n * blocks);
   measure([&] { sort<<<blocks, n / 2>>>(in.data, out.data, n); });

@@ -28,7 +28,7 @@ __global__ __launch_bounds__(THREADS) void sortTiles(const int *in, int *out) {
 }
 
 static void run(int overrun) {
-  int blocks = 8192;
+  int blocks = scaled(8192);
   Input<int> in(blocks * TILE, 1, 1 << 30);
   Buffer<int> out(blocks * TILE);
   size_t bytes = overrun ? (TILE - 1) * sizeof(int) : sizeof(Storage);

@@ -7,7 +7,7 @@ struct Less {
 };
 
 static void run(int) {
-  int n = 1 << 23;
+  int n = scaled(1 << 23);
   Input<int> in(n, 1, 1 << 30);
   Buffer<int> out(n);
   measureWithScratch([&](void *scratch, size_t &bytes) {

@@ -3,7 +3,7 @@
 #include <cub/device/device_radix_sort.cuh>
 
 static void run(int) {
-  int n = 1 << 24;
+  int n = scaled(1 << 24);
   Input<int> in(n, 1, 1 << 30);
   Buffer<int> out(n);
   measureWithScratch([&](void *scratch, size_t &bytes) {

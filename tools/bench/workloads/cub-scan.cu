@@ -3,7 +3,7 @@
 #include <cub/device/device_scan.cuh>
 
 static void run(int) {
-  int n = 1 << 26;
+  int n = scaled(1 << 26);
   Input<int> in(n, 1, 16);
   Buffer<int> out(n);
   measureWithScratch([&](void *scratch, size_t &bytes) {

@@ -13,7 +13,7 @@ using Gemm = cutlass::gemm::device::Gemm<
     GemmShape<64, 64, 32>, GemmShape<16, 8, 16>>::GemmKernel;
 
 static void run(int overrun) {
-  int n = 4096, tiles = n / Tile::kM;
+  int n = scaledSide(4096), tiles = n / Tile::kM;
   Input<half_t> a(n * n, 1, 8), b(n * n, 2, 8);
   Buffer<float> c(n * n);
   Gemm::Params params({n, n, n}, {tiles, tiles, 1}, {a.data, n}, {b.data, n},

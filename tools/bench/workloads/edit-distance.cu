@@ -30,7 +30,7 @@ __global__ void distance(const char *as, const char *bs, int *out, int n) {
 }
 
 static void run(int overrun) {
-  int n = LONGEST + overrun, pairs = 8192;
+  int n = LONGEST + overrun, pairs = scaled(8192);
   Input<char> a(n * pairs, 1, 4), b(n * pairs, 2, 4);
   Buffer<int> out(pairs);
   measure([&] { distance<<<pairs, 128>>>(a.data, b.data, out.data, n); });

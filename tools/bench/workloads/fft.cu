@@ -25,7 +25,7 @@ __global__ void fft(const float2 *in, float2 *out, int bits) {
 }
 
 static void run(int overrun) {
-  int bits = 10, n = 1 << bits, blocks = 16384;
+  int bits = 10, n = 1 << bits, blocks = scaled(16384);
   Input<float> in(2 * n * blocks, 1, 16);
   Buffer<float2> out(n * blocks);
   measure([&] {

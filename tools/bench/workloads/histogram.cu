@@ -18,7 +18,7 @@ __global__ void histogram(const unsigned short *in, unsigned *out, int n) {
 }
 
 static void run(int overrun) {
-  size_t n = 1 << 15, blocks = 8192;
+  size_t n = 1 << 15, blocks = scaled(8192);
   Input<unsigned short> in(n * blocks, 1, BINS);
   Buffer<unsigned> out(blocks * BINS);
   if (overrun)

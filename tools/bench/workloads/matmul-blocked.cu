@@ -40,7 +40,7 @@ __global__ void matmul(const float *a, const float *b, float *c, int n) {
 }
 
 static void run(int overrun) {
-  int n = 2048;
+  int n = scaledSide(2048);
   // The injected thread reads a row further in global memory too.
   Input<float> a((n + 1) * n, 1, 8), b((n + 1) * n, 2, 8);
   Buffer<float> c(n * n);

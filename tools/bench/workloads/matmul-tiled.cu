@@ -22,7 +22,7 @@ __global__ void matmul(const float *a, const float *b, float *c, int n) {
 }
 
 static void run(int overrun) {
-  int n = 1200, tiles = (n + TILE - 1) / TILE;
+  int n = scaledSide(1200), tiles = (n + TILE - 1) / TILE;
   Input<float> a(n * n, 1, 8), b(n * n, 2, 8);
   Buffer<float> c(n * n);
   measure([&] {

@@ -26,7 +26,7 @@ __global__ void accelerate(const float4 *bodies, float3 *out, int n) {
 }
 
 static void run(int overrun) {
-  int n = 32768, threads = 128;
+  int n = scaledSide(32768), threads = 128;
   Input<float> in(4 * n, 1, 100);
   Buffer<float3> out(n);
   measure([&] {

@@ -39,7 +39,7 @@ __global__ void nearest(const float *points, float *out, int tiles, int shift) {
 }
 
 static void run(int overrun) {
-  size_t blocks = 264, n = blocks * TILE;
+  size_t blocks = scaledSide(264), n = blocks * TILE;
   Input<float> points(3 * n + 3, 1, 100);
   Buffer<float> out(n + 1);
   measure([&] {

@@ -22,7 +22,7 @@ __global__ void parities(const int *in, int *out, int n, int planes) {
 }
 
 static void run(int overrun) {
-  int threads = 128, busy = threads / GROUP * GROUP, blocks = 1 << 15;
+  int threads = 128, busy = threads / GROUP * GROUP, blocks = scaled(1 << 15);
   int n = blocks * busy, planes = 32;
   Input<int> in(size_t(n) * planes, 1, 1 << 20);
   Buffer<int> out(n);

@@ -18,7 +18,7 @@ __global__ void sumRows(const int *entries, const int *rows, const int *lengths,
 }
 
 static void run(int overrun) {
-  int n = 1 << 23;
+  int n = scaled(1 << 23);
   Input<int> entries(ROWS * COLUMNS, 1, 1000), rows(n, 2, ROWS),
       lengths(n, 3, COLUMNS + 1);
   Buffer<int> out(n);

@@ -16,7 +16,7 @@ __global__ void reduce(const int *in, int *out, unsigned n) {
 }
 
 static void run(int overrun) {
-  int n = 1 << 26, threads = 256, blocks = n / threads;
+  int n = scaled(1 << 26), threads = 256, blocks = n / threads;
   Input<int> in(n, 1, 1000);
   Buffer<int> out(blocks);
   measure([&] {

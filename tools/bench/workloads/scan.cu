@@ -19,7 +19,7 @@ __global__ void scan(const int *in, int *out) {
 }
 
 static void run(int overrun) {
-  int n = 1 << 25, threads = 1024, blocks = n / threads;
+  int n = scaled(1 << 25), threads = 1024, blocks = n / threads;
   Input<int> in(n, 1, 1000);
   Buffer<int> out(n);
   measure([&] {

@@ -40,7 +40,7 @@ __global__ void softmax(const float *in, float *out, int columns) {
 }
 
 static void run(int overrun) {
-  int rows = 32768, columns = 3000;
+  int rows = scaled(32768), columns = 3000;
   Input<float> in(rows * columns, 1, 8);
   Buffer<float> out(rows * columns);
   measure([&] {

@@ -22,7 +22,7 @@ __global__ void box(const float *in, float *out, int n, int radius) {
 }
 
 static void run(int overrun) {
-  int n = 4096, radius = 4;
+  int n = scaledSide(4096), radius = 4;
   dim3 block(32, 8), grid(n / block.x, n / block.y);
   int cells = (block.x + 2 * radius) * (block.y + 2 * radius);
   Input<float> in(n * n, 1, 256);

@@ -21,7 +21,7 @@ __global__ void walk(const int *moves, const int *gains, const int *starts,
 }
 
 static void run(int overrun) {
-  int n = 1 << 21, steps = 256;
+  int n = scaled(1 << 21), steps = 256;
   Input<int> moves(STATES, 1, STATES), gains(STATES, 2, 1000),
       starts(n, 3, STATES);
   Buffer<int> out(n);

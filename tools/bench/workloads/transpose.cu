@@ -19,7 +19,7 @@ __global__ void transpose(const float *in, float *out, int width, int height) {
 }
 
 static void run(int overrun) {
-  int width = 12288, height = 8192;
+  int width = 12288, height = scaled(8192);
   Input<float> in(width * height, 1, 1 << 20);
   Buffer<float> out(width * height);
   measure([&] {

@@ -29,7 +29,7 @@ static unsigned foldInput(const Input<int> &in, int node) {
 }
 
 static void run(int overrun) {
-  size_t blocks = 4096;
+  size_t blocks = scaled(4096);
   Input<int> in(NODES, 1, 1000);
   Buffer<unsigned> out(blocks * THREADS);
   measure(

@@ -60,7 +60,7 @@ __global__ void __launch_bounds__(THREADS)
 }
 
 static void run(int overrun) {
-  int blocks = 264, steps = 512, bytes = STAGES * STAGE_BYTES;
+  int blocks = scaled(264), steps = 512, bytes = STAGES * STAGE_BYTES;
   Buffer<float> out(blocks * THREADS);
   check(cudaFuncSetAttribute(
       multiply, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));

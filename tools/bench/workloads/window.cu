@@ -18,7 +18,7 @@ __global__ void movingSum(const int *in, int *out, int n, int radius) {
 }
 
 static void run(int overrun) {
-  int n = 1 << 24, threads = 512, radius = 16;
+  int n = scaled(1 << 24), threads = 512, radius = 16;
   Input<int> in(n, 1, 1000);
   Buffer<int> out(n);
   measure([&] {

@@ -47,7 +47,7 @@ __global__ __launch_bounds__(128) void gemm(const half *a, const half *b,
 
 static void run(int overrun) {
   // The last row needs no skew.
-  int n = 3072, cells = (2 * TILE - 1) * STRIDE + TILE;
+  int n = scaledSide(3072), cells = (2 * TILE - 1) * STRIDE + TILE;
   Input<half> a(n * n, 1, 8), b(n * n, 2, 8);
   Buffer<float> c(n * n);
   measure([&] {

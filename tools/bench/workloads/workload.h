@@ -3,7 +3,8 @@
 // A workload reads launch counts from its standard input. For each it prints
 // the median time of that many launches, in milliseconds, so that a driver can
 // interleave several builds. At the end of the input it checks its result.
-// With --inject it overruns a shared array by one.
+// With --inject it overruns a shared array by one. With --small it has about a
+// sixteenth of the work. With -DRACY its barriers hold only a warp.
 #pragma once
 
 #include <algorithm>
@@ -30,6 +31,14 @@ extern "C" cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block,
                             block.z, bytes, stream, arguments, nullptr));
 }
 #endif
+
+#ifdef RACY
+#define __syncthreads() __syncwarp()
+#endif
+
+static bool isSmall;
+inline int scaled(int count) { return isSmall ? count / 16 : count; }
+inline int scaledSide(int length) { return isSmall ? length / 4 : length; }
 
 /// Each workload defines this. Overrun is 1 with --inject, and otherwise 0.
 static void run(int overrun);
@@ -150,5 +159,6 @@ template <class Launch> void measure(Launch launch) {
 }
 
 int main(int argc, char **argv) {
+  isSmall = argc > 1 && !strcmp(argv[1], "--small");
   run(argc > 1 && !strcmp(argv[1], "--inject"));
 }
