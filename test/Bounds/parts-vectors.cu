@@ -16,7 +16,7 @@ __device__ __forceinline__ void sum(const Quad *in, Quad *out, int n, int quads)
     out[i] = *(Quad *)(first + i + Extra) + *(Quad *)(second + i);
 }
 
-// CHECK: the entry test is {{.*}} 4 * quads >= max({{.*}}, n - 1) + 1 and
+// CHECK: the entry test is {{.*}} quads >= ((n - 1) / 4) + 1 and
 __global__ void exact(const Quad *in, Quad *out, int n, int quads) { sum<0>(in, out, n, quads); }
-// CHECK: the entry test is {{.*}} 4 * quads >= max({{.*}}, n - 1) + 5 and
+// CHECK: the entry test is {{.*}} quads >= ((n - 1) / 4) + 2 and
 __global__ void oneFurther(const Quad *in, Quad *out, int n, int quads) { sum<4>(in, out, n, quads); }

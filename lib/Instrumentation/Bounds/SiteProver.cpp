@@ -19,16 +19,6 @@ SiteProver::SiteProver(ArrayRef<BoundsSite *> Sites,
                        Assumptions Taken, const Ranges *Outer)
     : Prover(Ctx, rootsOf(Sites), std::move(Taken), Outer), Vars(Vars) {}
 
-/// The most bytes by which an access cannot overrun its part, given the low
-/// bits of its offset and of the part's end. With this allowed for, `i < n` is
-/// enough for a vector at i in a part of n elements.
-static int64_t impossibleOverrun(const KnownBits &Offset, const KnownBits &End,
-                                 uint64_t Bytes) {
-  unsigned Bits = std::min({(Offset.Zero | Offset.One).countr_one(),
-                            End.countMinTrailingZeros(), 4U});
-  return (Offset.One.getZExtValue() + Bytes - 1) % (1U << Bits);
-}
-
 std::optional<Needs> SiteProver::toFit(const BoundsSite &S) {
   Symbols &Terms = symbols();
   Point At{S.A.I->getParent()};
@@ -52,10 +42,7 @@ std::optional<Needs> SiteProver::toFit(const BoundsSite &S) {
                  ? Terms.exact(context().dynamicSize()) - Vars[Id].Offset
                  : Polynomial(Vars[Id].Size));
   if (S.Part.End)
-    FitsIn(Terms.exact(S.Part.End) +
-           (S.Bytes ? 0
-                    : impossibleOverrun(ranges().bits(S.At.Offset),
-                                        ranges().bits(S.Part.End), S.width())));
+    FitsIn(Terms.exact(S.Part.End));
   if (S.Part.HasFloor)
     Goals.push_back(Offset - Terms.exact(S.Part.Start));
   std::optional<Needs> Needed = ask(Goals, At);

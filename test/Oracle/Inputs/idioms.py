@@ -108,6 +108,16 @@ class IdiomKernel:
             "}",
         ]
 
+    def vectors(self):
+        """The counter may or may not stay a multiple of k."""
+        k = self.rng.choice([2, 4, 8])
+        start = f"{k} * TX + {self.rng.choice([0, 0, 0, k // 2, -k])}"
+        step = f"{self.rng.choice([k, k, k // 2])} * BX"
+        up = f"int i = {start}; i {self.rng.choice(['<', '<='])} n; i += {step}"
+        down = f"int i = 64 - ({start}); i > n; i -= {step}"
+        head, index = self.rng.choice([(up, "i")] * 2 + [(down, "i - 12")])
+        return [f"for ({head}) {{ TICK();", self.use(f"{index} + {self.small()}"), "}"]
+
     def carved(self):
         kind = self.rng.choice(["u32", "u64", "v4"])
         a, b, c = (self.rng.choice([0, 1, 2, 4, 16]) for _ in range(3))
@@ -196,6 +206,7 @@ IDIOMS = [
     IdiomKernel.merged_arms,
     IdiomKernel.flagged,
     IdiomKernel.warps,
+    IdiomKernel.vectors,
     IdiomKernel.carved,
     *[IdiomKernel.data_loops] * 4,
 ]
