@@ -67,6 +67,15 @@ class IdiomKernel:
             f"if (TX < {limit})", self.use(f"{first} + {self.small()}")
         )
 
+    def transposed(self):
+        limit = f"n * m + {self.rng.choice([0, 0, 0, 1, -1])}"
+        index = self.rng.choice(["i % m * n + i / m", "i / m"])
+        return [
+            f"if (m > 0) for (int i = TX; i < {limit}; i += BX) {{ TICK();",
+            self.use(f"{index} + {self.small()}"),
+            "}",
+        ]
+
     def lanes(self):
         k = self.rng.choice([4, 8, 32])
         limit = self.rng.choice([1, k // 2, self.rng.randint(1, k - 1)])
@@ -202,6 +211,7 @@ IDIOMS = [
     IdiomKernel.even_rows,
     IdiomKernel.wrapping,
     IdiomKernel.groups,
+    IdiomKernel.transposed,
     IdiomKernel.lanes,
     IdiomKernel.merged_arms,
     IdiomKernel.flagged,
