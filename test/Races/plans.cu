@@ -142,6 +142,16 @@ KERNEL(votes) {
   io[t] = __nvvm_vote_ballot_sync(~0u, n) + tile[t];
 }
 
+// Its blocks would repeat, but no value that it reads matters.
+// ALL-LABEL: define{{.*}} @dropped(
+// RACES: @__smemguard_shadow_enter(
+// UNINIT-NOT: __smemguard_shadow
+KERNEL(dropped) {
+  __shared__ volatile int tile[64];
+  if (t * 3 < __builtin_elementwise_abs(n - 64 * int(__nvvm_read_ptx_sreg_ctaid_y())))
+    (void)tile[t ^ 1], tile[t] = t;
+}
+
 // What an unknown callee does is not guessed at.
 // ALL-LABEL: define{{.*}} @opaque(
 // ALL: @__smemguard_shadow_stop({{.*}})

@@ -296,6 +296,8 @@ void ShadowChecker::run() {
     Checker.check(Of, Changed);
     InCluster |= Checker.K.InCluster;
   }
+  // An unused pattern holds instructions that are in no function.
+  Kernels.clear();
   for (Function &F : M)
     Notes::erase(F);
   if (Changed.empty())
