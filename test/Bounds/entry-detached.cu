@@ -26,7 +26,8 @@ extern "C" __global__ void fill(float *io, int n) {
 // Arrays of every linkage assemble.
 __shared__ float exported[512];
 extern __shared__ float dynamic[];
-template <int N> __global__ void others(float *io, int n) {
+template <int N>
+__global__ void others(float *io, int n) {
   __shared__ float merged[N];
   for (int i = 0; i < n; ++i)
     io[i] = exported[i]++ + dynamic[i]++ + merged[i]++;
