@@ -95,8 +95,7 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
       Sampled, Plain);
 
   B.SetInsertPoint(Sampled);
-  Value *NoSlot = ConstantPointerNull::get(B.getPtrTy());
-  Value *Key = B.getInt64(0), *Seen = NoSlot;
+  Value *Key = nullptr, *Seen = nullptr;
   if (Pattern) {
     std::tie(Seen, Key) = emitKey(B, *Pattern);
     // The multiprocessor's cache is quick, but may be behind.
@@ -110,8 +109,6 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
       B.CreateCondBr(IsKnown, Plain, New);
       B.SetInsertPoint(New);
     }
-    for (Value *Pointer : Pattern->Optional)
-      Seen = B.CreateSelect(B.CreateIsNull(Pointer), Seen, NoSlot);
   }
   SmallVector<std::pair<Value *, Value *>> Extents;
   for (const SharedVariable *Var : Variables) {
@@ -132,10 +129,10 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
   }
   S.Low = B.CreateAnd(S.Low, ~15u);
   SourceChain Start{{locate(K.Kernel), sourceName(K.Kernel)}};
-  S.Block = Enter = B.call("enter", B.getPtrTy(),
-                           {PoisonValue::get(B.getPtrTy()),
-                            B.getInt32(K.site(Start, "kernel")), S.Low, S.High,
-                            B.plan(), Seen, Key});
+  S.Block = Enter =
+      B.call("enter", B.getPtrTy(),
+             {PoisonValue::get(B.getPtrTy()),
+              B.getInt32(K.site(Start, "kernel")), S.Low, S.High, B.plan()});
   Enter->setConvergent();
   if (K.InCluster) {
     S.Block = B.call("enter_cluster", B.getPtrTy(), {S.Block, S.Low, S.High});
@@ -153,6 +150,8 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
        {shadow::Base, shadow::Warp, shadow::Epoch, shadow::Flags})
     B.CreateStore(B.getInt32(Part != shadow::Flags),
                   B.CreateConstGEP1_32(I32, S.Clock, Part));
+  if (Pattern)
+    B.call("inline_name_pattern", {S.Block, Seen, Key});
   for (auto [N, Var, Extent] : enumerate(Variables, Extents))
     B.call("inline_name_variable", {S.Block, B.getInt32(N), B.getInt32(Var->Id),
                                     Extent.first, Extent.second});
@@ -163,6 +162,8 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
   // An aligned barrier also leaves each warp whole, as it was at the start.
   B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all,
                     B.getInt32(0));
+  if (Pattern)
+    B.call("inline_confirm_pattern", {S.Block, Key});
   return S;
 }
 

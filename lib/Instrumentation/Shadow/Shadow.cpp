@@ -87,8 +87,10 @@ Callees::Callees(Module &M, const Notes &Users)
     : PointersHaveEvents(!isWholeProgram(M)) {
   for (Function &F : M)
     if (!isOurs(F) && any_of(instructions(F), [&](Instruction &I) {
+          Event E = Users.eventOf(I);
           auto *Call = dyn_cast<CallBase>(&I);
-          return !Users.eventOf(I).isEmpty() || involvesCluster(I) ||
+          return !E.Accesses.empty() || !E.Orderings.empty() ||
+                 !E.Matrices.empty() || involvesCluster(I) ||
                  (Call && isUnknown(*Call));
         }))
       WithEvents.insert(&F);
@@ -130,7 +132,8 @@ void KernelChecker::addBody(Function &F, std::vector<BasicBlock *> Blocks) {
         K.HasFence |= O.K == Ordering::Fence;
         E.HasRival |= O.Aligned && &F != &K.Kernel;
       }
-      if (!E.isEmpty())
+      if (!E.Accesses.empty() || !E.Orderings.empty() || !E.Matrices.empty() ||
+          E.Callee || E.CallsUnknown)
         B.At[&I] = &B.Events.emplace_back(std::move(E));
     }
 }
@@ -153,15 +156,17 @@ bool KernelChecker::plan() {
   bool Unbounded = K.InCluster, HasFinerSync = K.InCluster;
   Align Granule(4);
   for (Body &B : Bodies) {
-    Async |= asynchronousVariables(B);
     for (Event &E : B.Events) {
       Unbounded |= !E.Matrices.empty();
       HasFinerSync |= !E.Matrices.empty();
-      for (DataAccess &A : E.Accesses)
+      for (DataAccess &A : E.Accesses) {
+        if (A.Async)
+          Async |= A.Note->Variables;
         if (A.writes() && (A.Bytes || A.Count))
           Granule =
               commonAlignment(std::min(Granule, A.Alignment),
                               A.Bytes | (A.Count && !A.Async ? A.Scale : 0));
+      }
       HasFinerSync |= any_of(E.Orderings, [](const Ordering &O) {
         return !is_contained({Ordering::BlockBarrier, Ordering::Fence,
                               Ordering::Exit, Ordering::Unknown},
@@ -274,8 +279,7 @@ ShadowChecker::ShadowChecker(Module &M, ModuleAnalysisManager &AM,
       return Var->Global->hasMetadata(names::Unread);
     });
     if (!Variables.empty())
-      Kernels[Work.F] = {Variables,
-                         AccessPattern::of(*Work.F, Users, Unit.Opts.Uninit)};
+      Kernels[Work.F] = {Variables, AccessPattern::of(*Work.F, Users)};
   }
 }
 
