@@ -27,10 +27,11 @@ def card() -> str:
 class Program:
     """A running workload, which times launches when it is asked to."""
 
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: list[str], options: str) -> None:
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(
             TIME_LIMIT + command,
+            env=os.environ | {"SMEMGUARD_OPTIONS": options},
             stdin=pipe,
             stdout=pipe,
             stderr=subprocess.STDOUT,
@@ -65,12 +66,13 @@ class Program:
 def time_workload(args: Namespace, folder: Path, figures: Figures) -> list[str]:
     programs = {}
     for name, variant in VARIANTS.items():
-        command = ["env", f"SMEMGUARD_OPTIONS={variant.options}"]
-        if variant.tool:
-            command += [args.sanitizer, *variant.tool.split()]
-        command += [str(folder / variant.program), *["--small"] * args.small]
-        if name in figures:
-            programs[name] = Program(command)
+        if name not in figures:
+            continue
+        command = [args.sanitizer, *variant.tool.split()] if variant.tool else []
+        command.append(str(folder / variant.program))
+        if args.small:
+            command.append("--small")
+        programs[name] = Program(command, variant.options)
     for program in programs.values():
         program.answer()
     quick = [name for name in programs if not VARIANTS[name].tool]
@@ -102,12 +104,9 @@ def time_workload(args: Namespace, folder: Path, figures: Figures) -> list[str]:
 def catches_bug(folder: Path, name: str) -> bool:
     variant, bug = VARIANTS[name], BUGS[name]
     built = folder / bug.program
-    program = Program(
-        [
-            *("env", f"SMEMGUARD_OPTIONS={variant.options}"),
-            *(str(built if built.exists() else folder / variant.program), bug.argument),
-        ]
-    )
+    if not built.exists():
+        built = folder / variant.program
+    program = Program([str(built), bug.argument], variant.options)
     program.finish()
     reported = f"smemguard: {bug.check}:" in program.messages
     return reported and program.process.returncode != 0
