@@ -3,8 +3,8 @@
 // A workload reads launch counts from its standard input. For each it prints
 // the median time of that many launches, in milliseconds, so that a driver can
 // interleave several builds. At the end of the input it checks its result.
-// With --inject it overruns a shared array by one. With --small it has about a
-// sixteenth of the work. With -DRACY its barriers hold only a warp.
+// With --inject it overruns a shared array by one. With --small it has a small
+// grid. With -DRACY its barriers hold only a warp.
 #pragma once
 
 #include <algorithm>
