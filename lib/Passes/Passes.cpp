@@ -180,6 +180,7 @@ PreservedAnalyses FinalPass::run(Module &M, ModuleAnalysisManager &AM) {
     S.placeAndCheck();
   verifyFinal(M, AM, S.Opts);
   S.did(dropFacts(M));
+  S.did(detachSecondBodies(M));
   S.did(addRoomyNames(M));
   return S.finish();
 }

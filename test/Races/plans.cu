@@ -73,9 +73,69 @@ KERNEL(chosen) {
   io[t] = tile[t];
 }
 
+// Data chooses what is read, which matters only if that may be unwritten.
+// ALL-LABEL: define{{.*}} @looksUp(
+// RACES: barrier.cta.red
+// UNINIT-NOT: barrier.cta.red
+// ALL: @__smemguard_shadow_enter(
+KERNEL(looksUp) {
+  __shared__ int table[64];
+  table[t] = n + t;
+  __syncthreads();
+  io[t] = table[io[t]];
+}
+
+// The same read may race when a write is beside it.
+// ALL-LABEL: define{{.*}} @looksUpEarly(
+// ALL-NOT: barrier.cta.red
+// ALL: @__smemguard_shadow_enter(
+KERNEL(looksUpEarly) {
+  __shared__ int table[64];
+  table[t] = n + t;
+  io[t] = table[io[t]];
+}
+
+// Shuffles and the lane's number are the same in every block.
+// ALL-LABEL: define{{.*}} @byWarp(
+// ALL: barrier.cta.red
+// ALL: @__smemguard_shadow_enter(
+KERNEL(byWarp) {
+  __shared__ int tile[64];
+  int lane;
+  asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
+  tile[__nvvm_shfl_sync_idx_i32(~0u, t / 32, 0, 31) * 32 + lane] = t;
+  __syncthreads();
+  io[t] = tile[t];
+}
+
+// The multiprocessor's number is not.
+// ALL-LABEL: define{{.*}} @byPlace(
+// ALL-NOT: barrier.cta.red
+// ALL: @__smemguard_shadow_enter(
+KERNEL(byPlace) {
+  __shared__ int tile[64];
+  int place;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(place));
+  tile[t ^ place % 64] = t;
+  __syncthreads();
+  io[t] = tile[t];
+}
+
+// Its blocks repeat only while it gets no places.
+// ALL-LABEL: define{{.*}} @optional(
+// ALL: barrier.cta.red
+// ALL: [[SLOT:%[0-9]+]] = select i1 {{.*}}, ptr null
+// ALL: @__smemguard_shadow_enter({{.*}}, ptr [[SLOT]], i64
+extern "C" __global__ void optional(int *io, const int *places) {
+  __shared__ int tile[64];
+  tile[places ? places[t] : t] = t;
+  __syncthreads();
+  io[t] = tile[t];
+}
+
 // A vote is kept apart from the code around it.
 // ALL-LABEL: define{{.*}} @votes(
-// ALL: call i32 @__smemguard_shadow_exchange(
+// ALL: call i32 @__smemguard_shadow_exchange
 KERNEL(votes) {
   __shared__ int tile[64];
   tile[io[t]] = t;

@@ -76,6 +76,9 @@ bool isChecked(const llvm::Module &M);
 bool instrument(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
                 const Options &Opts);
 
+/// Keeps the backend from hoisting what a kernel's two bodies have in common.
+bool detachSecondBodies(llvm::Module &M);
+
 } // namespace smemguard
 
 #endif

@@ -219,6 +219,11 @@ void Prover::addLimitFact(const Recurrence &R, const Polynomial &X,
   int64_t Stride = (Next - X).asConstant().value_or(0) * Sign;
   if (Stride > 1 && Terms.isUniform(Limit - Start))
     Limit = Start + Terms.quotient(Limit - Start, Stride) * Stride;
+  // So it does in `i = 4 * threadIdx.x; i < n; i += 4 * blockDim.x`.
+  else if (int64_t Unit =
+               1 << std::min(Numeric.bits(R.Phi).countMinTrailingZeros(), 16U);
+           Terms.isUniform(Limit) && !Limit.dividedBy(Unit))
+    Limit = Terms.quotient(Limit, Unit) * Unit;
   Out.push_back({Limit - X * Sign, Loose});
   // What starts as a power of two and doubles stays one.
   if (Next == X * 2 && Sign > 0 &&

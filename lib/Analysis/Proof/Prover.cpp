@@ -124,7 +124,7 @@ void Prover::Search::apply(const Fact &F, const Polynomial &P, AtomId X,
     return;
   int64_t Size = std::abs(*K);
   std::optional<Polynomial> M = InGoal.dividedBy(*K);
-  if (M && (Size == 1 || !Terms.isUniform(FactRest)))
+  if (M && (Size == 1 || Terms[X].Uniform || !Terms.isUniform(FactRest)))
     return Explore(P - *M * F.P);
   // |K| * X <= Rest, or -|K| * X <= Rest, and X is a whole number.
   std::optional<Fact> Most = Terms.isUniform(FactRest)

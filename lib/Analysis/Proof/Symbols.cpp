@@ -124,6 +124,12 @@ Polynomial Symbols::quotient(const Polynomial &A, const Polynomial &B) {
     return A;
   if (int64_t Factor = commonFactor(A, B); Factor > 1)
     return quotient(A.floorDividedBy(Factor), B.floorDividedBy(Factor));
+  // (g * k - 1) / g is k - 1, which saves an entry test a division.
+  if (auto Divisor = B.atoms(); Divisor.size() == 1 &&
+                                B == Polynomial::atom(Divisor[0]) &&
+                                range(B).Low > 0)
+    if (auto [Times, Rest] = A.split(Divisor[0]); Rest == -1)
+      return Times - 1;
   return derivedAtom(Atom::Quotient, A, B);
 }
 

@@ -3,6 +3,7 @@
 #include "smemguard/Analysis/Sync/Sync.h"
 #include "Analysis/PTX/InlinePTX.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -82,6 +83,23 @@ bool smemguard::involvesOtherLanes(const Instruction &I) {
   // Clang takes all inline PTX to be convergent, even the sum of two halves.
   return !Call->isInlineAsm() || !Call->doesNotAccessMemory() ||
          isCollective(I) || anySync(I, Sync::Jumps);
+}
+
+bool smemguard::computesWithinWarp(const Instruction &I) {
+  static constexpr StringLiteral Computations[] = {
+      "shfl", "vote", "mov", "add", "sub",  "mul",  "mad",
+      "min",  "max",  "and", "or",  "xor",  "not",  "shl",
+      "shr",  "bfe",  "bfi", "cvt", "prmt", "setp", "selp"};
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (const auto *Asm =
+          Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+      Asm &&
+      Asm->getAsmString().count('%') != Asm->getAsmString().count("%lane"))
+    return false;
+  SmallVector<std::string, 1> Opcodes = opcodesOf(I);
+  return !Opcodes.empty() && all_of(Opcodes, [](StringRef Opcode) {
+    return is_contained(Computations, Opcode.split('.').first);
+  });
 }
 
 bool smemguard::needsManyRegisters(const Instruction &I) {

@@ -135,6 +135,22 @@ Value *Evaluator::polynomial(const Polynomial &P, Type *Ty) {
   return Sum ? Sum : Constant::getNullValue(Ty);
 }
 
+/// The constraints of the empty inline PTX that a test's result goes through.
+static constexpr StringLiteral Hiding = "=b,0";
+
+BasicBlock *EntryTest::checkedBodyOf(Function &F) {
+  auto *Branch = dyn_cast<BranchInst>(F.getEntryBlock().getTerminator());
+  auto *Call = Branch && Branch->isConditional()
+                   ? dyn_cast<CallInst>(Branch->getCondition())
+                   : nullptr;
+  auto *Asm = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  if (!Asm || Asm->getConstraintString() != Hiding)
+    return nullptr;
+  BasicBlock *Start = Branch->getSuccessor(1);
+  return Start->getSinglePredecessor() && Start->phis().empty() ? Start
+                                                                : nullptr;
+}
+
 Value *EntryTest::emit(Instruction &Before) const {
   assert((Proof->context().isInLoop() || Before.getParent()->isEntryBlock()) &&
          "a function's entry test is not at its entry");
@@ -162,7 +178,7 @@ Value *EntryTest::emit(Instruction &Before) const {
   // body, mostly for the worse: an index known not to be negative loses its
   // steps.
   CallInst *Hidden =
-      emitPTX(E.B, "", "=b,0", E.B.CreateAnd(Parts), E.B.getInt1Ty());
+      emitPTX(E.B, "", Hiding, E.B.CreateAnd(Parts), E.B.getInt1Ty());
   Hidden->setDoesNotAccessMemory();
   return Hidden;
 }

@@ -23,6 +23,8 @@ struct EntryTest {
                                        Prover &Plain, Prover *Outer = nullptr);
   /// Emits the test before \p Before, and returns whether it passes.
   llvm::Value *emit(llvm::Instruction &Before) const;
+  /// Where \p F goes if its entry test fails; null if it has none.
+  static llvm::BasicBlock *checkedBodyOf(llvm::Function &F);
   std::string describe() const;
 };
 

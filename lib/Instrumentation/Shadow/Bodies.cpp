@@ -95,7 +95,8 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
       Sampled, Plain);
 
   B.SetInsertPoint(Sampled);
-  Value *Key = nullptr, *Seen = nullptr;
+  Value *NoSlot = ConstantPointerNull::get(B.getPtrTy());
+  Value *Key = B.getInt64(0), *Seen = NoSlot;
   if (Pattern) {
     std::tie(Seen, Key) = emitKey(B, *Pattern);
     // The multiprocessor's cache is quick, but may be behind.
@@ -109,6 +110,8 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
       B.CreateCondBr(IsKnown, Plain, New);
       B.SetInsertPoint(New);
     }
+    for (Value *Pointer : Pattern->Optional)
+      Seen = B.CreateSelect(B.CreateIsNull(Pointer), Seen, NoSlot);
   }
   SmallVector<std::pair<Value *, Value *>> Extents;
   for (const SharedVariable *Var : Variables) {
@@ -129,10 +132,10 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
   }
   S.Low = B.CreateAnd(S.Low, ~15u);
   SourceChain Start{{locate(K.Kernel), sourceName(K.Kernel)}};
-  S.Block = Enter =
-      B.call("enter", B.getPtrTy(),
-             {PoisonValue::get(B.getPtrTy()),
-              B.getInt32(K.site(Start, "kernel")), S.Low, S.High, B.plan()});
+  S.Block = Enter = B.call("enter", B.getPtrTy(),
+                           {PoisonValue::get(B.getPtrTy()),
+                            B.getInt32(K.site(Start, "kernel")), S.Low, S.High,
+                            B.plan(), Seen, Key});
   Enter->setConvergent();
   if (K.InCluster) {
     S.Block = B.call("enter_cluster", B.getPtrTy(), {S.Block, S.Low, S.High});
@@ -150,8 +153,6 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
        {shadow::Base, shadow::Warp, shadow::Epoch, shadow::Flags})
     B.CreateStore(B.getInt32(Part != shadow::Flags),
                   B.CreateConstGEP1_32(I32, S.Clock, Part));
-  if (Pattern)
-    B.call("inline_name_pattern", {S.Block, Seen, Key});
   for (auto [N, Var, Extent] : enumerate(Variables, Extents))
     B.call("inline_name_variable", {S.Block, B.getInt32(N), B.getInt32(Var->Id),
                                     Extent.first, Extent.second});
@@ -162,8 +163,6 @@ smemguard::emitEntry(KernelShadow &K, BasicBlock &Copy,
   // An aligned barrier also leaves each warp whole, as it was at the start.
   B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all,
                     B.getInt32(0));
-  if (Pattern)
-    B.call("inline_confirm_pattern", {S.Block, Key});
   return S;
 }
 

@@ -55,6 +55,12 @@ struct DataAccess : Access {
   }
 };
 
+/// Whether \p A leaves a stamp, or else is only looked at if there are rivals.
+inline bool isStamped(const DataAccess &A) {
+  return A.MeetsWrites || A.Kind == AccessKind::Write ||
+         (A.writes() && A.MeetsReads);
+}
+
 /// All that the checkers need of one instruction.
 struct Event {
   llvm::Instruction *I;
@@ -69,6 +75,10 @@ struct Event {
   /// For a barrier, whether other threads might wait at another one.
   bool HasRival = false;
 
+  bool isEmpty() const {
+    return Accesses.empty() && Orderings.empty() && Matrices.empty() &&
+           !Callee && !CallsUnknown;
+  }
   bool isBlockBarrier() const {
     return llvm::any_of(Orderings, [](const Ordering &O) {
       return O.K == Ordering::BlockBarrier && O.Guards.empty();
@@ -98,6 +108,9 @@ struct Body {
   std::deque<Event> Events;
   llvm::DenseMap<const llvm::Instruction *, Event *> At;
 };
+
+/// The variables that the asynchronous work of \p B may touch.
+llvm::SmallBitVector asynchronousVariables(const Body &B);
 
 /// Clears MeetsWrites and MeetsReads, and sets HasRival, by what lies between
 /// the barriers of \p Kernel. \p Async are the variables that asynchronous

@@ -147,6 +147,15 @@ void Intervals::apply(const SmallBitVector &Async) {
     }
 }
 
+SmallBitVector smemguard::asynchronousVariables(const Body &B) {
+  SmallBitVector Async;
+  for (const Event &E : B.Events)
+    for (const DataAccess &A : E.Accesses)
+      if (A.Async)
+        Async |= A.Note->Variables;
+  return Async;
+}
+
 void smemguard::findIntervals(Body &Kernel, const SmallBitVector &Async) {
   Intervals(Kernel).apply(Async);
 }

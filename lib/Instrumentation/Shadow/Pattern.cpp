@@ -1,19 +1,23 @@
 //===- Pattern.cpp - What decides a block's accesses ----------------------===//
 
 #include "Pattern.h"
-#include "llvm/ADT/SetVector.h"
+#include "smemguard/Support/Debug.h"
 #include "llvm/Analysis/IteratedDominanceFrontier.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/PatternMatch.h"
+
+#define DEBUG_TYPE "shadow"
 
 using namespace llvm;
 using namespace smemguard;
 
 /// Each takes a bit of the key.
 static constexpr unsigned MaxConditions = 32;
-static constexpr unsigned MaxDepth = 32;
+static constexpr unsigned MaxDepth = 32, MaxChoices = 3;
 
 /// "tid" for a read of %tid.x; empty if \p V reads no special register.
 static StringRef registerOf(const Value &V) {
@@ -23,13 +27,21 @@ static StringRef registerOf(const Value &V) {
                                                         : "";
 }
 
+static bool isInParameter(const Value &Address) {
+  const auto *Struct =
+      dyn_cast<Argument>(Address.stripInBoundsConstantOffsets());
+  return Struct && Struct->hasByValAttr() && Struct->onlyReadsMemory();
+}
+
 static bool readsParameter(const Value &V) {
   const auto *Load = dyn_cast<LoadInst>(&V);
-  const auto *Struct =
-      Load ? dyn_cast<Argument>(
-                 Load->getPointerOperand()->stripInBoundsConstantOffsets())
-           : nullptr;
-  return Struct && Struct->hasByValAttr() && Struct->onlyReadsMemory();
+  return Load && isInParameter(*Load->getPointerOperand());
+}
+
+static bool fitsKey(Type *Ty) {
+  return Ty->isPointerTy() ||
+         (Ty->isSingleValueType() && Ty->getPrimitiveSizeInBits() <= 64 &&
+          !Ty->isVectorTy());
 }
 
 /// Whether the result of \p I is decided by its operands.
@@ -65,6 +77,13 @@ private:
   /// The Sources of \p V, if it were computed at the entry.
   unsigned sourcesOf(Value *V, unsigned Depth = 0);
   Value *copy(Value *V);
+  void addChoice(PHINode &Phi) {
+    for (BasicBlock *From : Phi.blocks())
+      reach(From), add(From->getTerminator());
+  }
+  /// Whether \p Load, if it is from \p Address, reads a parameter or else goes
+  /// through an optional pointer, as in `scale ? *scale : params.scale`.
+  bool avoidsData(LoadInst &Load, Value *Address, unsigned Depth = 0);
   bool visit(Value &V);
 
   AccessPattern &Out;
@@ -111,14 +130,47 @@ Value *Slicer::copy(Value *V) {
   return Copies[V] = Copy;
 }
 
+bool Slicer::avoidsData(LoadInst &Load, Value *Address, unsigned Depth) {
+  auto Avoids = [&](Value *Next) {
+    return Depth < MaxChoices && avoidsData(Load, Next, Depth + 1);
+  };
+  if (isInParameter(*Address)) {
+    auto *Field = new LoadInst(Load.getType(), copy(Address), "",
+                               /*isVolatile=*/false, Load.getAlign());
+    Out.Code.push_back(Field);
+    Out.Inputs.push_back(Field);
+    return fitsKey(Load.getType());
+  }
+  if (auto *Select = dyn_cast<SelectInst>(Address)) {
+    add(Select->getCondition());
+    return Avoids(Select->getTrueValue()) && Avoids(Select->getFalseValue());
+  }
+  if (auto *Phi = dyn_cast<PHINode>(Address)) {
+    addChoice(*Phi);
+    return all_of(Phi->incoming_values(), Avoids);
+  }
+  Value *Array = getUnderlyingObject(Address);
+  if (isa<LoadInst>(Array) && !readsParameter(*Array))
+    Array = getUnderlyingObject(getLoadStorePointerOperand(Array));
+  if (!(isa<Argument>(Array) || readsParameter(*Array)) ||
+      !Array->getType()->isPointerTy() || none_of(Array->users(), [](User *U) {
+        return isa<ICmpInst>(U) && isa<ConstantPointerNull>(U->getOperand(1));
+      }))
+    return false;
+  add(Array);
+  Out.Optional.insert(copy(Array));
+  return true;
+}
+
 bool Slicer::visit(Value &V) {
   StringRef Register = registerOf(V);
-  if (isa<Argument>(V) || readsParameter(V) || Register == "nctaid") {
+  // Many blocks share a blockIdx.z, which often chooses a slice of a long sum.
+  if (isa<Argument>(V) || readsParameter(V) || Register == "nctaid" ||
+      PatternMatch::match(
+          &V,
+          PatternMatch::m_Intrinsic<Intrinsic::nvvm_read_ptx_sreg_ctaid_z>())) {
     Out.Inputs.push_back(copy(&V));
-    Type *Ty = V.getType();
-    return Ty->isPointerTy() ||
-           (Ty->isSingleValueType() && Ty->getPrimitiveSizeInBits() <= 64 &&
-            !Ty->isVectorTy());
+    return fitsKey(V.getType());
   }
   if (!Register.empty())
     return !sourcesOf(&V);
@@ -128,21 +180,26 @@ bool Slicer::visit(Value &V) {
     Out.Conditions.push_back(copy(&I));
     return Out.Conditions.size() <= MaxConditions;
   }
+  if (auto *Load = dyn_cast<LoadInst>(&I))
+    return avoidsData(*Load, Load->getPointerOperand());
   if (auto *Phi = dyn_cast<PHINode>(&I))
-    for (BasicBlock *From : Phi->blocks())
-      reach(From), add(From->getTerminator());
+    addChoice(*Phi);
   for (Value *Operand : I.operands())
     if (!isa<InlineAsm>(Operand))
       add(Operand);
-  return isFunctionOfOperands(I) ||
+  if (isCollective(I))
+    reach(I.getParent());
+  return isFunctionOfOperands(I) || computesWithinWarp(I) ||
          (I.getNumOperands() == 2 && convertedAddress(I));
 }
 
 bool Slicer::run() {
   for (unsigned Done = 0; Done != Values.size() || !NewBlocks.empty();) {
     for (; Done != Values.size(); ++Done)
-      if (!visit(*Values[Done]))
+      if (!visit(*Values[Done])) {
+        LLVM_DEBUG(dbgs() << "no pattern, for " << *Values[Done] << '\n');
         return false;
+      }
     SmallVector<BasicBlock *> Deciding;
     ReverseIDFCalculator Frontier(Post);
     Frontier.setDefiningBlocks(NewBlocks);
@@ -154,18 +211,29 @@ bool Slicer::run() {
   return true;
 }
 
-std::unique_ptr<AccessPattern> AccessPattern::of(Function &Kernel,
-                                                 const Notes &Users) {
+std::unique_ptr<AccessPattern>
+AccessPattern::of(Function &Kernel, const Notes &Users, bool ForTaints) {
+  Body Whole;
+  Whole.F = &Kernel;
+  append_range(Whole.Blocks, make_pointer_range(Kernel));
+  for (Instruction &I : instructions(Kernel))
+    if (Event E = Users.eventOf(I); !E.isEmpty())
+      Whole.At[&I] = &Whole.Events.emplace_back(std::move(E));
+  findIntervals(Whole, asynchronousVariables(Whole));
+  bool CountsAll = ForTaints || any_of(Whole.Events, [](const Event &E) {
+                     return !E.Matrices.empty();
+                   });
   auto Pattern = std::make_unique<AccessPattern>();
   PostDominatorTree Post(Kernel);
   Slicer Slice(*Pattern, Post);
-  for (Instruction &I : instructions(Kernel)) {
-    Event E = Users.eventOf(I);
+  for (Event &E : Whole.Events) {
+    if (!CountsAll)
+      erase_if(E.Accesses, [](const DataAccess &A) { return !isStamped(A); });
     erase_if(E.Orderings, [](const Ordering &O) {
       return is_contained({Ordering::Release, Ordering::Acquire}, O.K);
     });
-    if (!E.Accesses.empty() || !E.Orderings.empty() || !E.Matrices.empty())
-      Slice.reach(I.getParent());
+    if (!E.isEmpty())
+      Slice.reach(E.I->getParent());
     for (const DataAccess &A : E.Accesses) {
       // The bytes of a bulk copy may be in a tensor map.
       if (A.Async && A.By != shadow::Agent::Copy)

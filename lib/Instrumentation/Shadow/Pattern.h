@@ -12,6 +12,7 @@
 #define SMEMGUARD_INSTRUMENTATION_SHADOW_PATTERN_H
 
 #include "Events.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace smemguard {
@@ -19,8 +20,9 @@ namespace smemguard {
 class AccessPattern {
 public:
   /// Null if blocks may differ in a way that does not show at their entry.
+  /// An access that cannot race counts only \p ForTaints.
   static std::unique_ptr<AccessPattern> of(llvm::Function &Kernel,
-                                           const Notes &Users);
+                                           const Notes &Users, bool ForTaints);
   ~AccessPattern();
 
   /// Emits the code for what follows. May be called once.
@@ -29,6 +31,9 @@ public:
   llvm::SmallVector<llvm::Value *> Inputs;
   /// The conditions that depend on blockIdx.
   llvm::SmallVector<llvm::Value *> Conditions;
+  /// Inputs that point to data which would matter. Blocks repeat only where
+  /// these are all null.
+  llvm::SmallSetVector<llvm::Value *, 2> Optional;
 
 private:
   friend class Slicer;

@@ -87,10 +87,8 @@ Callees::Callees(Module &M, const Notes &Users)
     : PointersHaveEvents(!isWholeProgram(M)) {
   for (Function &F : M)
     if (!isOurs(F) && any_of(instructions(F), [&](Instruction &I) {
-          Event E = Users.eventOf(I);
           auto *Call = dyn_cast<CallBase>(&I);
-          return !E.Accesses.empty() || !E.Orderings.empty() ||
-                 !E.Matrices.empty() || involvesCluster(I) ||
+          return !Users.eventOf(I).isEmpty() || involvesCluster(I) ||
                  (Call && isUnknown(*Call));
         }))
       WithEvents.insert(&F);
@@ -132,8 +130,7 @@ void KernelChecker::addBody(Function &F, std::vector<BasicBlock *> Blocks) {
         K.HasFence |= O.K == Ordering::Fence;
         E.HasRival |= O.Aligned && &F != &K.Kernel;
       }
-      if (!E.Accesses.empty() || !E.Orderings.empty() || !E.Matrices.empty() ||
-          E.Callee || E.CallsUnknown)
+      if (!E.isEmpty())
         B.At[&I] = &B.Events.emplace_back(std::move(E));
     }
 }
@@ -156,17 +153,15 @@ bool KernelChecker::plan() {
   bool Unbounded = K.InCluster, HasFinerSync = K.InCluster;
   Align Granule(4);
   for (Body &B : Bodies) {
+    Async |= asynchronousVariables(B);
     for (Event &E : B.Events) {
       Unbounded |= !E.Matrices.empty();
       HasFinerSync |= !E.Matrices.empty();
-      for (DataAccess &A : E.Accesses) {
-        if (A.Async)
-          Async |= A.Note->Variables;
+      for (DataAccess &A : E.Accesses)
         if (A.writes() && (A.Bytes || A.Count))
           Granule =
               commonAlignment(std::min(Granule, A.Alignment),
                               A.Bytes | (A.Count && !A.Async ? A.Scale : 0));
-      }
       HasFinerSync |= any_of(E.Orderings, [](const Ordering &O) {
         return !is_contained({Ordering::BlockBarrier, Ordering::Fence,
                               Ordering::Exit, Ordering::Unknown},
@@ -279,7 +274,8 @@ ShadowChecker::ShadowChecker(Module &M, ModuleAnalysisManager &AM,
       return Var->Global->hasMetadata(names::Unread);
     });
     if (!Variables.empty())
-      Kernels[Work.F] = {Variables, AccessPattern::of(*Work.F, Users)};
+      Kernels[Work.F] = {Variables,
+                         AccessPattern::of(*Work.F, Users, Unit.Opts.Uninit)};
   }
 }
 

@@ -111,12 +111,6 @@ void checkRaces(Body &B, ShadowCode &Code);
 /// Follows synchronisation if \p Races is set, and exits in any case.
 void followOrder(Body &B, ShadowCode &Code, bool Races);
 
-/// Whether \p A leaves a stamp, or else is only looked at if there are rivals.
-inline bool isStamped(const DataAccess &A) {
-  return A.MeetsWrites || A.Kind == AccessKind::Write ||
-         (A.writes() && A.MeetsReads);
-}
-
 } // namespace smemguard
 
 #endif

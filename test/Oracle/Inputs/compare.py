@@ -58,6 +58,7 @@ def retarget(ir):
         (r"\b(ptx_kernel|fastcc|coldcc) ", ""),
         (r'"target-(cpu|features)"="[^"]*"', "nounwind"),
         (r'asm sideeffect "[^"]*st\.shared[^"]*", "[^"]*"', "@store_if"),
+        (r'"mov\.u64 \$0, \$1;", "=l,i"', '"", "=r,0"'),
         (r'.*asm sideeffect "\{ stay:.*', ""),
         (
             r'(?:tail )?call void asm sideeffect "\.local \.b32 (\w+);.*"r"\((i32 [^)]*)\).*',

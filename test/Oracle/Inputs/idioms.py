@@ -67,6 +67,15 @@ class IdiomKernel:
             f"if (TX < {limit})", self.use(f"{first} + {self.small()}")
         )
 
+    def transposed(self):
+        limit = f"n * m + {self.rng.choice([0, 0, 0, 1, -1])}"
+        index = self.rng.choice(["i % m * n + i / m", "i / m"])
+        return [
+            f"if (m > 0) for (int i = TX; i < {limit}; i += BX) {{ TICK();",
+            self.use(f"{index} + {self.small()}"),
+            "}",
+        ]
+
     def lanes(self):
         k = self.rng.choice([4, 8, 32])
         limit = self.rng.choice([1, k // 2, self.rng.randint(1, k - 1)])
@@ -107,6 +116,16 @@ class IdiomKernel:
             self.use(f"i + {self.small()}"),
             "}",
         ]
+
+    def vectors(self):
+        """The counter may or may not stay a multiple of k."""
+        k = self.rng.choice([2, 4, 8])
+        start = f"{k} * TX + {self.rng.choice([0, 0, 0, k // 2, -k])}"
+        step = f"{self.rng.choice([k, k, k // 2])} * BX"
+        up = f"int i = {start}; i {self.rng.choice(['<', '<='])} n; i += {step}"
+        down = f"int i = 64 - ({start}); i > n; i -= {step}"
+        head, index = self.rng.choice([(up, "i")] * 2 + [(down, "i - 12")])
+        return [f"for ({head}) {{ TICK();", self.use(f"{index} + {self.small()}"), "}"]
 
     def carved(self):
         kind = self.rng.choice(["u32", "u64", "v4"])
@@ -192,10 +211,12 @@ IDIOMS = [
     IdiomKernel.even_rows,
     IdiomKernel.wrapping,
     IdiomKernel.groups,
+    IdiomKernel.transposed,
     IdiomKernel.lanes,
     IdiomKernel.merged_arms,
     IdiomKernel.flagged,
     IdiomKernel.warps,
+    IdiomKernel.vectors,
     IdiomKernel.carved,
     *[IdiomKernel.data_loops] * 4,
 ]

@@ -23,6 +23,7 @@ void shadow::report(Block &, const Finding &F) {
   Reported.insert({std::min(A, B), std::max(A, B)});
 }
 void shadow::flushFindings(Block &) {}
+void shadow::namePattern(Block &, uint64_t *, uint64_t) {}
 void shadow::notePattern(Block &) {}
 void shadow::notice(const Unit &, uint32_t, Cause) { abort(); }
 void shadow::stop(Block &, uint32_t, Cause) { abort(); }
@@ -122,7 +123,7 @@ static void runStep(Block *B, Clock &C, const Step &S, uint32_t Site) {
 }
 
 static void kernel() {
-  Block *B = __smemguard_shadow_enter(&NoTables, 0, sim::Low, sim::High, KernelPlan);
+  Block *B = __smemguard_shadow_enter(&NoTables, 0, sim::Low, sim::High, KernelPlan, nullptr, 0);
   B = __smemguard_shadow_enter_cluster(B, sim::Low, sim::High);
   gpu::syncCluster();
   Clock C{1, 1, 1, 0};

@@ -90,6 +90,9 @@ bool fallsThrough(llvm::Instruction &I);
 
 /// Whether it may matter which lanes of a warp run \p I together.
 bool involvesOtherLanes(const llvm::Instruction &I);
+/// Whether \p I is inline PTX or an intrinsic whose result is decided by the
+/// lane's number and the operands of the warp's lanes.
+bool computesWithinWarp(const llvm::Instruction &I);
 /// Whether ptxas may refuse to fit \p I in 32 registers, however it spills.
 bool needsManyRegisters(const llvm::Instruction &I);
 

@@ -188,6 +188,8 @@ struct Layout {
 void report(Block &B, const Finding &F);
 /// Reports the races that were deferred.
 void flushFindings(Block &B);
+/// Gives \p B the pattern that its threads have worked out. All must call it.
+void namePattern(Block &B, uint64_t *Slot, uint64_t Key);
 /// Counts \p B among the checked blocks of its pattern.
 void notePattern(Block &B);
 /// Says that something goes unchecked at \p Site.

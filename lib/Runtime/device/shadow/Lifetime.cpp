@@ -93,7 +93,8 @@ INLINE void fill(Block *B, uint32_t From, uint32_t To, uint32_t Word) {
 /// The block's variables are not in use yet, so their first word carries the
 /// news.
 ENTRY(Block *, enter)
-(const Unit *Of, uint32_t Site, uint32_t Low, uint32_t High, uint32_t Plan) {
+(const Unit *Of, uint32_t Site, uint32_t Low, uint32_t High, uint32_t Plan,
+ uint64_t *Slot, uint64_t Key) {
   bool IsFirst = !gpu::threadNumber();
   if (!TheSetup.Pool) {
     if (IsFirst && !TheSetup.Sample && gpu::claim(SaidNoHost))
@@ -131,8 +132,11 @@ ENTRY(Block *, enter)
     if (IsFirst)
       notice(*Of, Site, Cause::NoRoom);
     gpu::syncBlock();
+    return nullptr;
   }
-  if (!IsFirst || !B)
+  if (Slot)
+    namePattern(*B, Slot, Key);
+  if (!IsFirst)
     return B;
   char *Start = reinterpret_cast<char *>(B);
   B->Low = Low & abi::WindowMask, B->High = High & abi::WindowMask;

@@ -38,15 +38,13 @@ INLINED(uint32_t, is_known)(uint64_t *Slot, uint64_t Key, uint32_t FromCache) {
   return (FromCache ? load(*Slot) : gpu::load(*Slot)) == (Key | Enough);
 }
 
-INLINED(void, name_pattern)(Block *B, uint64_t *Slot, uint64_t Key) {
+void shadow::namePattern(Block &B, uint64_t *Slot, uint64_t Key) {
   if (!gpu::threadNumber())
-    B->Seen = Slot, B->Key = Key | Enough;
-}
-
-/// After a barrier. Threads differ in a block that lies across an edge.
-INLINED(void, confirm_pattern)(Block *B, uint64_t Key) {
-  if (load(B->Key) != (Key | Enough))
-    store(B->IsSpecial, 1u);
+    B.Seen = Slot, B.Key = Key | Enough;
+  gpu::syncBlock();
+  // Threads differ in a block that lies across an edge.
+  if (load(B.Key) != (Key | Enough))
+    store(B.IsSpecial, 1u);
 }
 
 void shadow::notePattern(Block &B) {

@@ -1,0 +1,72 @@
+// Blocks that have been checked often enough hide no race of a later launch that differs from them.
+// BUILD: %clang %toolkit -O2 -mllvm -smemguard-races -w %s -o %t %cudart
+// RUN: %t 2>&1 | count 0
+// RUN: not %t bugs 2>&1 | FileCheck %s
+
+#define t int(threadIdx.x)
+
+// CHECK-DAG: smemguard: race: {{.*}}'placed[
+__global__ void byOptionalData(int *io, const int *places) {
+  __shared__ int placed[64];
+  placed[places ? places[t] : t] = t;
+  __syncthreads();
+  io[t] = placed[t];
+}
+
+struct Mask {
+  int value;
+  const int *stored;
+};
+
+// CHECK-DAG: smemguard: race: {{.*}}'masked[
+__global__ void byDefault(int *io, Mask mask) {
+  __shared__ int masked[64];
+  masked[t & *(mask.stored ? mask.stored : &mask.value)] = t;
+  __syncthreads();
+  io[t] = masked[t];
+}
+
+// CHECK-DAG: smemguard: race: {{.*}}'sliced[
+__global__ void bySlice(int *io) {
+  __shared__ int sliced[64];
+  sliced[t >> blockIdx.z] = t;
+  __syncthreads();
+  io[t] = sliced[t];
+}
+
+// CHECK-DAG: smemguard: race: {{.*}}'shuffled[
+__global__ void byShuffle(int *io, int shift) {
+  __shared__ int shuffled[64];
+  shuffled[__shfl_sync(~0u, t >> shift, 0) + t % 32] = t;
+  __syncthreads();
+  io[t] = shuffled[t];
+}
+
+// Its threads store to one place, so what they go on to read matters.
+// CHECK-DAG: smemguard: race: {{.*}}'table[
+__global__ void byLookUp(int *io, const int *keys) {
+  __shared__ int table[64];
+  table[t < 60 ? t : 63] = t;
+  __syncthreads();
+  io[t] = table[keys[t / 2]];
+}
+
+__device__ int Output[64], Keys[64];
+
+int main(int argc, char **) {
+  int *io, *keys, host[64];
+  cudaGetSymbolAddress((void **)&io, Output);
+  cudaGetSymbolAddress((void **)&keys, Keys);
+  for (int round = 0; round != 20; ++round) {
+    bool bug = argc > 1 && round == 19;
+    for (int i = 0; i != 64; ++i)
+      host[i] = bug ? 63 : i;
+    cudaMemcpy(keys, host, sizeof host, cudaMemcpyHostToDevice);
+    byOptionalData<<<400, 64>>>(io, round < 10 ? nullptr : keys);
+    byDefault<<<400, 64>>>(io, {bug ? 31 : 63});
+    bySlice<<<dim3(400, 1, 1 + bug), 64>>>(io);
+    byShuffle<<<400, 64>>>(io, bug);
+    byLookUp<<<400, 64>>>(io, keys);
+  }
+  return cudaDeviceSynchronize();
+}
