@@ -54,6 +54,8 @@ enum Plan : uint32_t {
   KeepsTaints = 1 << 4,
   /// For synchronisation other than barriers of the whole block.
   KeepsClocks = 1 << 5,
+  /// The block's pattern has been checked, so that only what is loose is left.
+  IsKnown = 1 << 6,
 };
 
 /// The words in which a kernel remembers the patterns that it has checked.
@@ -68,7 +70,17 @@ constexpr uint32_t Writes = 1 << SiteBits, IsAtomic = Writes << 1;
 constexpr uint32_t IsCollective = Writes << 2;
 /// The bytes that it writes are known.
 constexpr uint32_t HasValue = Writes << 3;
-constexpr uint32_t AgentShift = SiteBits + 4;
+/// A read that no write can be beside. It leaves no stamp, and meets only
+/// rivals.
+constexpr uint32_t IsQuiet = Writes << 4;
+constexpr uint32_t AgentShift = SiteBits + 5;
+
+/// An access that the code in line leaves to the runtime.
+struct alignas(16) Doubtful {
+  uint32_t Access, Address, Bytes;
+  /// What it writes, if it HasValue.
+  alignas(16) uint64_t Value[2];
+};
 
 /// What a thread knows, in four registers. Its own accesses happen at time
 /// Epoch. The block's before Base, and the warp's before Warp, precede them.
@@ -84,6 +96,8 @@ enum ClockFlag : uint32_t {
   Fenced = 1 << 3,
   BarrierPhase = 1 << 4,
   ClusterPhase = 1 << 5,
+  /// The accesses that repeat go unchecked. Never set beside SawRivals.
+  SkipsRepeats = 1 << 6,
 };
 /// The bits of Flags from here on are the site of its last synchronisation.
 constexpr uint32_t LastSyncShift = 8;

@@ -16,7 +16,7 @@ __device__ __attribute__((noinline)) int swapIn(int *row, int value) {
 }
 
 // A helper gets the block's shadow as parameters.
-// ALL-LABEL: define{{.*}} @helped(
+// ALL-LABEL: define{{.*}} @helped.smemguard(
 // ALL: call {{.*}}swapIn{{.*}}smemguard{{.*}}, ptr {{[^,]*}}, ptr {{[^,]*}}, i32 {{[^,]*}}, i32 {{[^,]*}})
 KERNEL(helped) {
   __shared__ int row[64];
@@ -24,23 +24,13 @@ KERNEL(helped) {
 }
 
 #ifndef FEW
-// No branch may come between a load of the pattern's slot and the vote on it.
-// RUN: %{ir} -O2 -mllvm -smemguard-races | FileCheck %s --check-prefix=VOTE
-// VOTE-LABEL: define{{.*}} @tiled(
-// VOTE:       load atomic i64
-// VOTE-NOT:   br i1
-// VOTE:       @llvm.nvvm.barrier.cta.red.and
-// VOTE:       load volatile i64
-// VOTE-NOT:   br i1
-// VOTE:       @llvm.nvvm.barrier.cta.red.and
-
-// Its blocks repeat, and its read has no write beside it.
-// ALL-LABEL: define{{.*}} @tiled(
-// ALL: @llvm.nvvm.barrier.cta.red.and
-// RACES: @__smemguard_shadow_access(
-// RACES-NOT: @__smemguard_shadow_access(
-// RACES: @__smemguard_shadow_quiet_read(
-// RACES-NOT: @__smemguard_shadow_access(
+// Its read has no write beside it, and so leaves no stamp.
+// ALL-LABEL: define{{.*}} @tiled.smemguard(
+// RACES: store atomic i64
+// RACES-NOT: store atomic i64
+// RACES: @llvm.nvvm.barrier.cta.sync
+// RACES-NOT: store atomic i64
+// RACES: @__smemguard_shadow_leave(
 // UNINIT: @__smemguard_shadow_use_taint(
 KERNEL(tiled) {
   __shared__ int tile[64];
@@ -50,91 +40,18 @@ KERNEL(tiled) {
   io[t] = tile[63 - t];
 }
 
-// Data chooses its addresses, so every block is checked.
-// ALL-LABEL: define{{.*}} @scattered(
-// ALL-NOT: barrier.cta.red
-// ALL: @__smemguard_shadow_enter(
-KERNEL(scattered) {
-  __shared__ int tile[64];
+// Two granules are stamped at once.
+// RACES-LABEL: define{{.*}} @paired.smemguard(
+// RACES: st.relaxed.cta.global.v2.b64
+KERNEL(paired) {
+  __shared__ long tile[64];
   tile[io[t]] = t;
   __syncthreads();
   io[t] = tile[t];
 }
 
-// Data chooses which threads write.
-// ALL-LABEL: define{{.*}} @chosen(
-// ALL-NOT: barrier.cta.red
-// ALL: @__smemguard_shadow_enter(
-KERNEL(chosen) {
-  __shared__ int tile[64];
-  if (io[t])
-    tile[t / 2] = t;
-  __syncthreads();
-  io[t] = tile[t];
-}
-
-// Data chooses what is read, which matters only if that may be unwritten.
-// ALL-LABEL: define{{.*}} @looksUp(
-// RACES: barrier.cta.red
-// UNINIT-NOT: barrier.cta.red
-// ALL: @__smemguard_shadow_enter(
-KERNEL(looksUp) {
-  __shared__ int table[64];
-  table[t] = n + t;
-  __syncthreads();
-  io[t] = table[io[t]];
-}
-
-// The same read may race when a write is beside it.
-// ALL-LABEL: define{{.*}} @looksUpEarly(
-// ALL-NOT: barrier.cta.red
-// ALL: @__smemguard_shadow_enter(
-KERNEL(looksUpEarly) {
-  __shared__ int table[64];
-  table[t] = n + t;
-  io[t] = table[io[t]];
-}
-
-// Shuffles and the lane's number are the same in every block.
-// ALL-LABEL: define{{.*}} @byWarp(
-// ALL: barrier.cta.red
-// ALL: @__smemguard_shadow_enter(
-KERNEL(byWarp) {
-  __shared__ int tile[64];
-  int lane;
-  asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
-  tile[__nvvm_shfl_sync_idx_i32(~0u, t / 32, 0, 31) * 32 + lane] = t;
-  __syncthreads();
-  io[t] = tile[t];
-}
-
-// The multiprocessor's number is not.
-// ALL-LABEL: define{{.*}} @byPlace(
-// ALL-NOT: barrier.cta.red
-// ALL: @__smemguard_shadow_enter(
-KERNEL(byPlace) {
-  __shared__ int tile[64];
-  int place;
-  asm volatile("mov.u32 %0, %%smid;" : "=r"(place));
-  tile[t ^ place % 64] = t;
-  __syncthreads();
-  io[t] = tile[t];
-}
-
-// Its blocks repeat only while it gets no places.
-// ALL-LABEL: define{{.*}} @optional(
-// ALL: barrier.cta.red
-// ALL: [[SLOT:%[0-9]+]] = select i1 {{.*}}, ptr null
-// ALL: @__smemguard_shadow_enter({{.*}}, ptr [[SLOT]], i64
-extern "C" __global__ void optional(int *io, const int *places) {
-  __shared__ int tile[64];
-  tile[places ? places[t] : t] = t;
-  __syncthreads();
-  io[t] = tile[t];
-}
-
 // A vote is kept apart from the code around it.
-// ALL-LABEL: define{{.*}} @votes(
+// ALL-LABEL: define{{.*}} @votes.smemguard(
 // ALL: call i32 @__smemguard_shadow_exchange
 KERNEL(votes) {
   __shared__ int tile[64];
@@ -143,9 +60,8 @@ KERNEL(votes) {
 }
 
 // Its blocks would repeat, but no value that it reads matters.
-// ALL-LABEL: define{{.*}} @dropped(
-// RACES: @__smemguard_shadow_enter(
-// UNINIT-NOT: __smemguard_shadow
+// RUN: %{ir} -O2 -mllvm -smemguard-uninit | not grep dropped.smemguard
+// RACES-LABEL: define{{.*}} @dropped.smemguard(
 KERNEL(dropped) {
   __shared__ volatile int tile[64];
   if (t * 3 < __builtin_elementwise_abs(n - 64 * int(__nvvm_read_ptx_sreg_ctaid_y())))
@@ -153,7 +69,7 @@ KERNEL(dropped) {
 }
 
 // What an unknown callee does is not guessed at.
-// ALL-LABEL: define{{.*}} @opaque(
+// ALL-LABEL: define{{.*}} @opaque.smemguard(
 // ALL: @__smemguard_shadow_stop({{.*}})
 // ALL-NEXT: @elsewhere(
 extern "C" __device__ void elsewhere(int *);
@@ -163,8 +79,6 @@ KERNEL(opaque) {
   io[t] = tile[t];
 }
 
-// ALL-LABEL: define{{.*}} @plain(
-// ALL-NOT: __smemguard
-// ALL: ret void
+// RUN: %{ir} -O2 -mllvm -smemguard-races | not grep plain.smemguard
 KERNEL(plain) { io[t] = n; }
 #endif

@@ -89,7 +89,7 @@ std::optional<ConstantRange> ProofContext::registerRange(const Value *V) const {
   erase_if(Text, isSpace);
   if (Text == "mov.u32$0,%laneid;")
     return between(0, 31);
-  return std::nullopt;
+  return Call->getRange();
 }
 
 /// Whether \p Load reads a field of a kernel's parameter that nothing changes.

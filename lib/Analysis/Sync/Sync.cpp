@@ -87,9 +87,9 @@ bool smemguard::involvesOtherLanes(const Instruction &I) {
 
 bool smemguard::computesWithinWarp(const Instruction &I) {
   static constexpr StringLiteral Computations[] = {
-      "shfl", "vote", "mov", "add", "sub",  "mul",  "mad",
-      "min",  "max",  "and", "or",  "xor",  "not",  "shl",
-      "shr",  "bfe",  "bfi", "cvt", "prmt", "setp", "selp"};
+      "shfl", "vote", "mov", "add",  "sub",  "mul", "mad", "min",
+      "max",  "and",  "or",  "xor",  "not",  "shl", "shr", "bfe",
+      "bfi",  "bmsk", "cvt", "prmt", "setp", "selp"};
   const auto *Call = dyn_cast<CallBase>(&I);
   if (const auto *Asm =
           Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;

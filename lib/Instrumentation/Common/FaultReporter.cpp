@@ -201,9 +201,9 @@ void FaultReporter::finish(ModuleAnalysisManager &AM) {
     appendToUsed(M, M.getNamedGlobal(SMEMGUARD_BOXES_SYMBOL));
   }
   if (Function *Report = M.getFunction(names::Reports[2])) {
-    for (Function &F : M)
-      if (T->MustNotPrint.contains(&F))
-        inlineReports(F, *Report);
+    while (!Report->use_empty())
+      inlineReports(*cast<CallInst>(Report->user_back())->getFunction(),
+                    *Report);
     Report->eraseFromParent();
   }
   T->Contents.reset();

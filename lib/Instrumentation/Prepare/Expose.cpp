@@ -177,8 +177,10 @@ FunctionSet smemguard::exposeAddresses(Module &M, ModuleAnalysisManager &AM) {
   const SharedVariables &Vars = AM.getResult<SharedVariablesAnalysis>(M);
   FunctionSet Unaffected = AM.getResult<UnaffectedAnalysis>(M);
   for (Function &F : M)
-    if (!Unaffected.contains(&F))
+    if (!Unaffected.contains(&F)) {
       hoistInlineSums(F);
+      boundBitFields(F);
+    }
 
   // Only what can meet a shared address is touched.
   FunctionSet Involved, Naming, Sources, Whole;

@@ -16,6 +16,8 @@ FunctionSet exposeAddresses(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
 
 /// Moves out of inline PTX the additions that make an address of two operands.
 void hoistInlineSums(llvm::Function &F);
+/// Says how large the bit fields and masks that inline PTX makes can be.
+void boundBitFields(llvm::Function &F);
 
 /// Copies each recursive function for the arrays that it is called with.
 void specialiseRecursion(llvm::Module &M, llvm::ModuleAnalysisManager &AM);

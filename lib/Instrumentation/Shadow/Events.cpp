@@ -129,3 +129,20 @@ Event Notes::eventOf(Instruction &I) const {
   }
   return E;
 }
+
+bool smemguard::hasFence(const Body &B) {
+  return any_of(B.Events, [](const Event &E) {
+    return any_of(E.Orderings,
+                  [](const Ordering &O) { return O.K == Ordering::Fence; });
+  });
+}
+
+void smemguard::settleAtomics(Body &B, bool HasFence) {
+  for (Event &E : B.Events)
+    if (!HasFence)
+      erase_if(E.Orderings,
+               [](const Ordering &O) { return isAtomic(O) && O.Relaxed; });
+    else if (any_of(E.Orderings, isAtomic))
+      for (DataAccess &A : E.Accesses)
+        A.Atomic = true;
+}

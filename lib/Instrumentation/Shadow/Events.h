@@ -44,6 +44,8 @@ struct DataAccess : Access {
   /// Whether another thread may write its bytes in the same barrier interval,
   /// and whether one may read them. Neither holds among atomics.
   bool MeetsWrites = true, MeetsReads = true;
+  /// Whether a block may leave it out once its pattern has been checked.
+  bool Repeats = false;
 
   bool reads() const { return Kind != AccessKind::Write; }
   bool writes() const { return Kind != AccessKind::Read; }
@@ -101,21 +103,33 @@ private:
   std::deque<llvm::SmallVector<AccessNote, 1>> List;
 };
 
-/// The events of a run of blocks, in order.
+/// The events of a function, in order.
 struct Body {
   llvm::Function *F;
-  std::vector<llvm::BasicBlock *> Blocks;
   std::deque<Event> Events;
   llvm::DenseMap<const llvm::Instruction *, Event *> At;
 };
 
+inline bool isAtomic(const Ordering &O) {
+  return O.K == Ordering::Release || O.K == Ordering::Acquire;
+}
+bool hasFence(const Body &B);
+/// Relaxed atomics order nothing without a fence. With one, a volatile access
+/// is taken to be meant as an atomic.
+void settleAtomics(Body &B, bool HasFence);
+
 /// The variables that the asynchronous work of \p B may touch.
 llvm::SmallBitVector asynchronousVariables(const Body &B);
+
+/// The events that threads may run between the same two barriers, and the
+/// barriers that end them.
+using Interval = llvm::SmallVector<const Event *>;
 
 /// Clears MeetsWrites and MeetsReads, and sets HasRival, by what lies between
 /// the barriers of \p Kernel. \p Async are the variables that asynchronous
 /// work may touch.
-void findIntervals(Body &Kernel, const llvm::SmallBitVector &Async);
+std::vector<Interval> findIntervals(Body &Kernel,
+                                    const llvm::SmallBitVector &Async);
 
 } // namespace smemguard
 

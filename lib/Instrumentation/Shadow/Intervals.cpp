@@ -10,6 +10,7 @@
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/Function.h"
 
 using namespace llvm;
 using namespace smemguard;
@@ -33,13 +34,13 @@ struct Piece {
   BasicBlock *Block;
   Event *End = nullptr;
   Footprint Own, Beside;
-  SmallVector<DataAccess *> Accesses;
+  SmallVector<Event *> Events;
 };
 
 class Intervals {
 public:
   explicit Intervals(Body &Kernel);
-  void apply(const SmallBitVector &Async);
+  std::vector<Interval> apply(const SmallBitVector &Async);
 
 private:
   /// The pieces that a thread can run from \p Starts on, up to a barrier.
@@ -55,7 +56,7 @@ private:
 } // namespace
 
 Intervals::Intervals(Body &Kernel) {
-  for (BasicBlock *Block : Kernel.Blocks) {
+  for (BasicBlock *Block : make_pointer_range(*Kernel.F)) {
     First[Block] = Pieces.size();
     Pieces.push_back({Block});
     for (Instruction &I : *Block) {
@@ -63,11 +64,11 @@ Intervals::Intervals(Body &Kernel) {
       if (!E)
         continue;
       Piece &P = Pieces.back();
+      P.Events.push_back(E);
       // The order of the steps within one instruction is not followed.
       bool IsMixed = E->isBlockBarrier() && !E->Accesses.empty();
       P.Own.Calls |= E->Callee || IsMixed;
       for (DataAccess &A : E->Accesses) {
-        P.Accesses.push_back(&A);
         (A.writes() ? A.Atomic ? P.Own.AtomicWrites : P.Own.Writes
          : A.Atomic ? P.Own.AtomicReads
                     : P.Own.Reads) |= A.Note->Variables;
@@ -117,9 +118,11 @@ bool Intervals::pairUp(const SetVector<unsigned> &Run) {
   return Joined;
 }
 
-void Intervals::apply(const SmallBitVector &Async) {
+std::vector<Interval> Intervals::apply(const SmallBitVector &Async) {
+  std::vector<Interval> Found;
   for (bool Joined = true; Joined;) {
     Joined = false;
+    Found.clear();
     SmallVector<SmallVector<unsigned, 1>> Starts(Pieces.size());
     for (unsigned N = 0; N != Pieces.size(); ++N)
       if (!N || Pieces[N - 1].End)
@@ -128,23 +131,28 @@ void Intervals::apply(const SmallBitVector &Async) {
       SetVector<unsigned> Run = reach(Class);
       Joined |= pairUp(Run);
       Footprint All;
-      for (unsigned N : Run)
+      Interval &Between = Found.emplace_back();
+      for (unsigned N : Run) {
         All.add(Pieces[N].Own);
+        append_range(Between, Pieces[N].Events);
+      }
       for (unsigned N : Run)
         Pieces[N].Beside.add(All);
     }
   }
   for (Piece &P : Pieces)
-    for (DataAccess *A : P.Accesses) {
-      auto Meets = [&](SmallBitVector Plain, const SmallBitVector &Atomic) {
-        if (!A->Atomic)
-          Plain |= Atomic;
-        Plain |= Async;
-        return P.Beside.Calls || Plain.anyCommon(A->Note->Variables);
-      };
-      A->MeetsWrites = Meets(P.Beside.Writes, P.Beside.AtomicWrites);
-      A->MeetsReads = Meets(P.Beside.Reads, P.Beside.AtomicReads);
-    }
+    for (Event *E : P.Events)
+      for (DataAccess *A : make_pointer_range(E->Accesses)) {
+        auto Meets = [&](SmallBitVector Plain, const SmallBitVector &Atomic) {
+          if (!A->Atomic)
+            Plain |= Atomic;
+          Plain |= Async;
+          return P.Beside.Calls || Plain.anyCommon(A->Note->Variables);
+        };
+        A->MeetsWrites = Meets(P.Beside.Writes, P.Beside.AtomicWrites);
+        A->MeetsReads = Meets(P.Beside.Reads, P.Beside.AtomicReads);
+      }
+  return Found;
 }
 
 SmallBitVector smemguard::asynchronousVariables(const Body &B) {
@@ -156,6 +164,7 @@ SmallBitVector smemguard::asynchronousVariables(const Body &B) {
   return Async;
 }
 
-void smemguard::findIntervals(Body &Kernel, const SmallBitVector &Async) {
-  Intervals(Kernel).apply(Async);
+std::vector<Interval> smemguard::findIntervals(Body &Kernel,
+                                               const SmallBitVector &Async) {
+  return Intervals(Kernel).apply(Async);
 }

@@ -6,39 +6,47 @@
 // on all of these have the same races, so once some have been checked the rest
 // need not be, in this launch or in later ones.
 //
+// What data decides is loose. A loose access is checked in every block, and so
+// is each access to its variable between the same two barriers.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef SMEMGUARD_INSTRUMENTATION_SHADOW_PATTERN_H
 #define SMEMGUARD_INSTRUMENTATION_SHADOW_PATTERN_H
 
 #include "Events.h"
-#include "llvm/ADT/SetVector.h"
+#include "Slicer.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace smemguard {
 
 class AccessPattern {
 public:
-  /// Null if blocks may differ in a way that does not show at their entry.
-  /// An access that cannot race counts only \p ForTaints.
-  static std::unique_ptr<AccessPattern> of(llvm::Function &Kernel,
-                                           const Notes &Users, bool ForTaints);
-  ~AccessPattern();
+  /// Null if nothing repeats. An access that cannot race counts only for
+  /// \p Taints.
+  static std::unique_ptr<AccessPattern>
+  of(llvm::Function &Kernel, const Notes &Users, bool Races, bool Taints);
+  explicit AccessPattern(llvm::Function &Kernel);
+  ~AccessPattern() { Scratch->eraseFromParent(); }
 
-  /// Emits the code for what follows. May be called once.
-  void emit(llvm::IRBuilderBase &B);
-  /// The parameters that matter, and the launch's registers.
-  llvm::SmallVector<llvm::Value *> Inputs;
-  /// The conditions that depend on blockIdx.
-  llvm::SmallVector<llvm::Value *> Conditions;
-  /// Inputs that point to data which would matter. Blocks repeat only where
-  /// these are all null.
-  llvm::SmallSetVector<llvm::Value *, 2> Optional;
+  /// Whether all that is checked repeats.
+  bool isWhole() const { return IsWhole; }
+  bool repeats(const DataAccess &A) const { return !Loose.contains(A.Note); }
+  /// Emits the code for the inputs, in the kernel. May be called once.
+  const BlockInputs &emit(llvm::IRBuilderBase &B);
+
+  /// If not 0, only blocks of one dimension and no more threads repeat.
+  unsigned MostThreads = 0;
 
 private:
-  friend class Slicer;
-  /// Copies that are in no block yet, each after its operands.
-  llvm::SmallVector<llvm::Instruction *> Code;
+  void findLoose(const Interval &Between, const Slicer &Slice);
+
+  /// Holds the code for the inputs while the kernel is being changed.
+  llvm::Function *Scratch;
+  BlockInputs Inputs;
+  bool IsWhole = true;
+  llvm::DenseSet<const AccessNote *> Loose;
 };
 
 } // namespace smemguard

@@ -8,7 +8,7 @@
 //     doubt = a writer is recent, or a reader of what is written
 //   }
 //   if (doubt || the block has seen rivals)
-//     __smemguard_shadow_access(...) for each access, in order
+//     __smemguard_shadow_access_list(<the accesses, in order>)
 //
 //===----------------------------------------------------------------------===//
 
@@ -41,14 +41,22 @@ private:
   Value *describe(const DataAccess &A);
   Value *written(const DataAccess &A, unsigned Bit, unsigned Bits);
   void keepValue(const DataAccess &A);
-  void callRuntime(const DataAccess &A);
+  Value *flag(ClockFlag Which) {
+    return B.CreateAnd(B.CreateExtractElement(B.clock(), Flags), Which);
+  }
   void checkAlone(const DataAccess &A);
   Value *stampInLine(ArrayRef<const DataAccess *> Accesses);
+  /// Adds a Doubtful with these first fields to the list.
+  void list(ArrayRef<Value *> Fields);
+  void listQuiet(ArrayRef<const DataAccess *> Reads);
+  void flushList();
   void emit(const Run &R);
 
   ShadowCode &B;
   /// What each write stores, as an integer.
   DenseMap<const DataAccess *, Value *> Values;
+  AllocaInst *List = nullptr;
+  unsigned Listed = 0, MostListed = 0;
 };
 } // namespace
 
@@ -83,11 +91,6 @@ Value *RaceChecker::written(const DataAccess &A, unsigned Bit, unsigned Bits) {
   return B.CreateZExtOrTrunc(Bit ? B.CreateLShr(V, Bit) : V, B.getIntNTy(Bits));
 }
 
-void RaceChecker::callRuntime(const DataAccess &A) {
-  B.call("access", {B.S.Block, B.clock(), describe(A), B.address(A), B.bytes(A),
-                    written(A, 0, 64), written(A, 64, 64)});
-}
-
 void RaceChecker::checkAlone(const DataAccess &A) {
   B.SetInsertPoint(A.I);
   if (A.By == Agent::BulkWrite) {
@@ -105,7 +108,8 @@ void RaceChecker::checkAlone(const DataAccess &A) {
     B.advance("bulk_write", {describe(A), A.Address ? B.address(A) : B.S.Low,
                              Bytes, B.address(A.Barrier)});
   } else if (A.Pieces == 1) {
-    callRuntime(A);
+    B.call("access", {B.S.Block, B.clock(), describe(A), B.address(A),
+                      B.bytes(A), written(A, 0, 64), written(A, 64, 64)});
   } else if (A.Collective) {
     B.call("access_rows", {B.S.Block, B.clock(), describe(A), B.address(A),
                            B.bytes(A), B.getInt32(A.Pieces), B.stride(A)});
@@ -120,47 +124,58 @@ Value *RaceChecker::stampInLine(ArrayRef<const DataAccess *> Accesses) {
       B.call("inline_writers", Pointer, {B.S.Block, B.low(), B.plan()});
   Value *Readers = B.call("inline_readers", Pointer,
                           {B.S.Block, B.low(), B.high(), B.plan()});
-  struct Granule {
+  /// One granule, or an aligned pair.
+  struct Piece {
     const DataAccess &A;
     Value *Access, *Writer, *Readers;
-    unsigned Number;
+    unsigned Number, Count;
   };
-  SmallVector<Granule, MaxGranules> Granules;
+  SmallVector<Piece, MaxGranules> Pieces;
   for (const DataAccess *A : Accesses) {
     Value *First = B.granule(*A);
-    for (unsigned N = 0; N != B.granules(*A); ++N)
-      Granules.push_back(
+    unsigned Granules = B.granules(*A),
+             Count = Granules % 2 || Log2(A->Alignment) <= B.K.shift() ? 1 : 2;
+    for (unsigned N = 0; N != Granules; N += Count)
+      Pieces.push_back(
           {*A, describe(*A),
            B.CreateConstGEP1_32(I64, B.CreateGEP(I64, Writers, First), N),
            B.CreateConstGEP1_32(
                I64, B.CreateGEP(ArrayType::get(I64, 2), Readers, First), 2 * N),
-           N});
+           N, Count});
   }
 
-  Value *Clock = B.clock();
-  Value *Doubt = B.CreateAnd(B.CreateExtractElement(Clock, Flags), SawRivals);
-  auto Look = [&](StringRef Test, Value *Place, const Granule &G) {
-    Doubt = B.CreateOr(Doubt,
-                       B.call(Test, I32, {Place, Clock, B.plan(), G.Access}));
+  Value *Clock = B.clock(), *Doubt = flag(SawRivals);
+  auto Look = [&](Value *Place, unsigned Count, const Piece &P) {
+    Doubt = B.CreateOr(
+        Doubt, B.call("inline_is_recent", I32,
+                      {Place, B.getInt32(Count), Clock, B.plan(), P.Access}));
   };
-  for (const Granule &G : Granules)
-    if (G.A.writes())
-      Look("inline_is_recent", G.Writer, G);
+  auto ReadersOf = [&](const Piece &P, unsigned N) {
+    return B.CreateConstGEP1_32(I64, P.Readers, 2 * N);
+  };
+  for (const Piece &P : Pieces)
+    if (P.A.writes())
+      Look(P.Writer, P.Count, P);
   Value *Before = Doubt;
   BasicBlock *Skipped = B.GetInsertBlock();
   Instruction *Next = B.enterIf(B.CreateIsNull(Before));
   unsigned Bits = 8 << B.K.shift();
-  for (const Granule &G : Granules)
-    if (G.A.writes())
-      B.call("inline_stamp_write",
-             {G.Writer, Clock, G.Access,
-              B.CreateZExt(written(G.A, G.Number * Bits, Bits), I32)});
+  for (const Piece &P : Pieces) {
+    auto Part = [&](unsigned N) {
+      return B.CreateZExt(written(P.A, (P.Number + N) * Bits, Bits), I32);
+    };
+    if (P.A.writes())
+      B.call("inline_stamp_write", {P.Writer, B.getInt32(P.Count), Clock,
+                                    P.Access, Part(0), Part(1)});
     else
-      B.call("inline_stamp_read", {G.Readers, Clock, G.Access});
-  for (const Granule &G : Granules) {
-    Look("inline_is_recent", G.Writer, G);
-    if (G.A.writes() && G.A.MeetsReads && B.K.keeps(KeepsReaders))
-      Look("inline_is_read", G.Readers, G);
+      for (unsigned N = 0; N != P.Count; ++N)
+        B.call("inline_stamp_read", {ReadersOf(P, N), Clock, P.Access});
+  }
+  for (const Piece &P : Pieces) {
+    Look(P.Writer, P.Count, P);
+    if (P.A.writes() && P.A.MeetsReads && B.K.keeps(KeepsReaders))
+      for (unsigned N = 0; N != P.Count; ++N)
+        Look(ReadersOf(P, N), 2, P);
   }
   BasicBlock *Stamped = B.GetInsertBlock();
   B.SetInsertPoint(Next);
@@ -170,16 +185,11 @@ Value *RaceChecker::stampInLine(ArrayRef<const DataAccess *> Accesses) {
   return Either;
 }
 
-void RaceChecker::emit(const Run &R) {
-  B.SetInsertPoint(R.Before);
-  Value *Doubt =
-      R.Stamped.empty()
-          ? B.CreateAnd(B.CreateExtractElement(B.clock(), Flags), SawRivals)
-          : stampInLine(R.Stamped);
-  B.enterIf(B.CreateIsNotNull(Doubt), /*IsRare=*/true);
-  // Reads that adjoin make one call.
+/// Reads that adjoin make one.
+void RaceChecker::listQuiet(ArrayRef<const DataAccess *> Reads) {
+  Value *Quiet = B.getInt32(IsQuiet);
   MapVector<Value *, SmallVector<std::pair<int64_t, int64_t>>> Ranges;
-  for (const DataAccess *A : R.Quiet) {
+  for (const DataAccess *A : Reads) {
     int64_t Offset = 0;
     Value *Base = A->Address;
     if (B.isFast(*A) && A->Form == AddressForm::Generic &&
@@ -189,22 +199,54 @@ void RaceChecker::emit(const Run &R) {
       Offset += A->Displacement;
       Ranges[Base].push_back({Offset, Offset + A->Bytes});
     } else {
-      B.call("quiet_read", {B.S.Block, B.clock(), B.address(*A), B.bytes(*A)});
+      list({Quiet, B.address(*A), B.bytes(*A)});
     }
   }
-  for (auto &[Base, List] : Ranges) {
-    sort(List);
-    for (auto *It = List.begin(); It != List.end();) {
+  for (auto &[Base, Parts] : Ranges) {
+    sort(Parts);
+    for (auto *It = Parts.begin(); It != Parts.end();) {
       auto [Begin, End] = *It;
-      for (; It != List.end() && It->first <= End; ++It)
+      for (; It != Parts.end() && It->first <= End; ++It)
         End = std::max(End, It->second);
-      B.call("quiet_read", {B.S.Block, B.clock(),
-                            B.integer({Base, Begin, AddressForm::Generic}),
-                            B.getInt32(End - Begin)});
+      list({Quiet, B.integer({Base, Begin, AddressForm::Generic}),
+            B.getInt32(End - Begin)});
     }
   }
-  for (const DataAccess *A : R.Stamped)
-    callRuntime(*A);
+}
+
+void RaceChecker::list(ArrayRef<Value *> Fields) {
+  static constexpr unsigned Offsets[] = {
+      offsetof(Doubtful, Access), offsetof(Doubtful, Address),
+      offsetof(Doubtful, Bytes), offsetof(Doubtful, Value[0]),
+      offsetof(Doubtful, Value[1])};
+  for (auto [Field, Offset] : zip_first(Fields, Offsets))
+    B.CreateStore(Field,
+                  B.CreateConstGEP1_32(B.getInt8Ty(), List,
+                                       Listed * sizeof(Doubtful) + Offset));
+  MostListed = std::max(MostListed, ++Listed);
+  if (Listed == 2 * MaxGranules)
+    flushList();
+}
+
+void RaceChecker::flushList() {
+  if (unsigned Count = std::exchange(Listed, 0))
+    B.call("access_list", {B.S.Block, B.clock(), List, B.getInt32(Count)});
+}
+
+void RaceChecker::emit(const Run &R) {
+  B.SetInsertPoint(R.Before);
+  if (!R.Stamped.empty() && R.Stamped.front()->Repeats)
+    B.enterIf(B.CreateIsNull(flag(SkipsRepeats)));
+  Value *Doubt = R.Stamped.empty() ? flag(SawRivals) : stampInLine(R.Stamped);
+  B.enterIf(B.CreateIsNotNull(Doubt), /*IsRare=*/true);
+  listQuiet(R.Quiet);
+  for (const DataAccess *A : R.Stamped) {
+    SmallVector<Value *> Fields{describe(*A), B.address(*A), B.bytes(*A)};
+    if (Values.contains(A))
+      Fields.append({written(*A, 0, 64), written(*A, 64, 64)});
+    list(Fields);
+  }
+  flushList();
 }
 
 void RaceChecker::check(Body &Of) {
@@ -228,6 +270,9 @@ void RaceChecker::check(Body &Of) {
       if (!isStamped(A) && A.Pieces == 1) {
         Runs.back().Quiet.push_back(&A);
       } else if (isStamped(A) && B.isFast(A)) {
+        if (any_of(Runs.back().Stamped,
+                   [&](auto *Other) { return Other->Repeats != A.Repeats; }))
+          EndRun(E.I);
         Runs.back().Stamped.push_back(&A);
         Runs.back().Granules += B.granules(A);
       } else if (isStamped(A)) {
@@ -247,8 +292,13 @@ void RaceChecker::check(Body &Of) {
     for (const DataAccess *A : R.Stamped)
       if (R.Before != A->I || isa<StoreInst>(A->I))
         keepValue(*A);
+  B.SetInsertPoint(Of.F->front().begin());
+  List = B.CreateAlloca(B.getInt8Ty());
+  List->setAlignment(Align::Of<Doubtful>());
   for (const Run &R : Runs)
     emit(R);
+  List->setAllocatedType(
+      ArrayType::get(B.getInt8Ty(), MostListed * sizeof(Doubtful)));
   for (const DataAccess *A : Alone) {
     if (!A->Async)
       keepValue(*A);

@@ -2,20 +2,19 @@
 
 #include "Shadow.h"
 #include "Bodies.h"
+#include "Entry.h"
 #include "Instrumentation/Prepare/Expose.h"
 #include "smemguard/Analysis/Memory/Reachability.h"
 #include "smemguard/IR/Names.h"
 #include "smemguard/Support/Debug.h"
 #include "smemguard/Support/Target.h"
 #include "smemguard/Transforms/LinkRuntime.h"
-#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 #define DEBUG_TYPE "shadow"
 
@@ -25,6 +24,7 @@ using namespace smemguard::shadow;
 
 STATISTIC(NumStamped, "Accesses that are checked for races");
 STATISTIC(NumRepeating, "Kernels whose blocks repeat their accesses");
+STATISTIC(NumPartlyRepeating, "Kernels whose blocks repeat only some");
 STATISTIC(NumQuiet, "Accesses that no write can race with");
 
 namespace {
@@ -48,16 +48,17 @@ public:
   KernelChecker(Function &Kernel, const Notes &Users, const Callees &Graph,
                 Instrumentation &Unit)
       : K(Kernel, Unit.Reporter), Users(Users), Graph(Graph), Opts(Unit.Opts) {}
-  /// Adds the first block of each body that it has changed to \p Changed.
-  void check(KernelNotes &Of, SmallVectorImpl<BasicBlock *> &Changed);
+  /// Adds the copies that have checks to \p Checked.
+  void check(KernelNotes &Of, SmallVectorImpl<Function *> &Checked);
 
   KernelShadow K;
 
 private:
-  void addBody(Function &F, std::vector<BasicBlock *> Blocks);
-  void settleAtomics();
+  Function &addCopyOf(Function &F);
   /// Returns whether there is anything to check.
   bool plan();
+  /// Drops \p Pattern if it does not hold.
+  void applyPattern(std::unique_ptr<AccessPattern> &Pattern);
 
   const Notes &Users;
   const Callees &Graph;
@@ -66,10 +67,6 @@ private:
   std::deque<Body> Bodies;
 };
 } // namespace
-
-static bool isAtomic(const Ordering &O) {
-  return O.K == Ordering::Release || O.K == Ordering::Acquire;
-}
 
 bool Callees::isUnknown(const CallBase &Call) const {
   if (Call.isInlineAsm())
@@ -115,37 +112,22 @@ void Callees::classify(Event &E) const {
     E.Callee = Call->getCalledFunction();
 }
 
-void KernelChecker::addBody(Function &F, std::vector<BasicBlock *> Blocks) {
+Function &KernelChecker::addCopyOf(Function &F) {
   Body &B = Bodies.emplace_back();
-  B.F = &F;
-  B.Blocks = std::move(Blocks);
-  for (BasicBlock *Block : B.Blocks)
-    for (Instruction &I : *Block) {
-      Event E = Users.eventOf(I);
-      Graph.classify(E);
-      K.InCluster |= involvesCluster(I);
-      if (isa<ReturnInst>(I) && &F == &K.Kernel)
-        E.Orderings.push_back({Ordering::Exit, "return"});
-      for (const Ordering &O : E.Orderings) {
-        K.HasFence |= O.K == Ordering::Fence;
-        E.HasRival |= O.Aligned && &F != &K.Kernel;
-      }
-      if (!E.isEmpty())
-        B.At[&I] = &B.Events.emplace_back(std::move(E));
-    }
-}
-
-/// Relaxed atomics order nothing without a fence. With one, a volatile access
-/// is taken to be meant as an atomic.
-void KernelChecker::settleAtomics() {
-  for (Body &B : Bodies)
-    for (Event &E : B.Events)
-      if (!K.HasFence)
-        erase_if(E.Orderings,
-                 [](const Ordering &O) { return isAtomic(O) && O.Relaxed; });
-      else if (any_of(E.Orderings, isAtomic))
-        for (DataAccess &A : E.Accesses)
-          A.Atomic = true;
+  B.F = &copyWithState(F);
+  for (Instruction &I : instructions(B.F)) {
+    Event E = Users.eventOf(I);
+    Graph.classify(E);
+    K.InCluster |= involvesCluster(I);
+    if (isa<ReturnInst>(I) && &F == &K.Kernel)
+      E.Orderings.push_back({Ordering::Exit, "return"});
+    for (const Ordering &O : E.Orderings)
+      E.HasRival |= O.Aligned && &F != &K.Kernel;
+    if (!E.isEmpty())
+      B.At[&I] = &B.Events.emplace_back(std::move(E));
+  }
+  K.HasFence |= hasFence(B);
+  return *B.F;
 }
 
 bool KernelChecker::plan() {
@@ -205,41 +187,58 @@ bool KernelChecker::plan() {
   return ChecksBarriers || K.keeps(KeepsWriters) || K.keeps(KeepsTaints);
 }
 
+void KernelChecker::applyPattern(std::unique_ptr<AccessPattern> &Pattern) {
+  Body &Own = Bodies.front();
+  // It knows nothing of callees or of other blocks.
+  if (Bodies.size() > 1 || K.InCluster ||
+      any_of(Own.Events, std::mem_fn(&Event::CallsUnknown)))
+    Pattern.reset();
+  if (!Pattern)
+    return;
+  ++(Pattern->isWhole() ? NumRepeating : NumPartlyRepeating);
+  if (Pattern->isWhole())
+    return;
+  K.KnownPlan = (K.Plan & ~KeepsReaders) | IsKnown;
+  for (Event &E : Own.Events)
+    for (DataAccess &A : E.Accesses) {
+      A.Repeats = Pattern->repeats(A) && A.isSimple();
+      if (A.Repeats || !isStamped(A))
+        continue;
+      LLVM_DEBUG(dbgs() << "always checked: " << *A.I << '\n');
+      K.KnownPlan |= A.writes() ? 0 : KeepsReaders;
+    }
+}
+
+static void forgetPromises(Function &F) {
+  for (auto Kind : {Attribute::Memory, Attribute::WillReturn, Attribute::NoSync,
+                    Attribute::Speculatable})
+    F.removeFnAttr(Kind);
+  F.setConvergent();
+}
+
 void KernelChecker::check(KernelNotes &Of,
-                          SmallVectorImpl<BasicBlock *> &Changed) {
+                          SmallVectorImpl<Function *> &Checked) {
   Function &Kernel = K.Kernel;
   K.Recovers = Opts.Recover;
-  addBody(Kernel, copyBody(Kernel));
+  Function &First = addCopyOf(Kernel);
   DenseMap<Function *, Function *> Copies;
   for (size_t N = 0; N != Bodies.size(); ++N)
     for (Event &E : Bodies[N].Events)
-      if (E.Callee && !Copies.contains(E.Callee)) {
-        Function &Copy = *(Copies[E.Callee] = &copyWithState(*E.Callee));
-        addBody(Copy,
-                {pointer_iterator(Copy.begin()), pointer_iterator(Copy.end())});
-      }
-  settleAtomics();
+      if (E.Callee && !Copies.contains(E.Callee))
+        Copies[E.Callee] = &addCopyOf(*E.Callee);
+  for (Body &B : Bodies)
+    settleAtomics(B, K.HasFence);
   bool IsNeeded = plan();
   LLVM_DEBUG(dbgs() << Kernel.getName() << ": plan " << K.Plan << '\n');
   if (!IsNeeded) {
-    DeleteDeadBlocks(Bodies.front().Blocks);
-    for (Body &B : drop_begin(Bodies))
+    for (Body &B : Bodies)
       B.F->eraseFromParent();
     return;
   }
 
-  // The pattern knows nothing of callees, or of order that data decides.
-  bool Repeats = Bodies.size() == 1 && !K.InCluster &&
-                 none_of(Bodies.front().Events, [](const Event &E) {
-                   return E.CallsUnknown || any_of(E.Orderings, isAtomic);
-                 });
-  NumRepeating += Repeats && Of.Pattern;
-  CallInst *Enter = nullptr;
-  ShadowCode::State First =
-      emitEntry(K, *Bodies.front().Blocks.front(), Of.Variables,
-                Repeats ? Of.Pattern.get() : nullptr, Enter);
+  applyPattern(Of.Pattern);
   for (Body &B : Bodies) {
-    ShadowCode Code(K, B.F == &Kernel ? First : stateOf(*B.F));
+    ShadowCode Code(K, B.F == &First ? startClock(K, First) : stateOf(*B.F));
     discourageUnrolling(B);
     if (K.keeps(KeepsTaints))
       checkTaints(B, Users, Code);
@@ -249,15 +248,11 @@ void KernelChecker::check(KernelNotes &Of,
     for (Event &E : B.Events)
       if (E.Callee)
         callWithState(*cast<CallBase>(E.I), *Copies[E.Callee], Code.S);
-    AttributeMask Promises;
-    for (auto Kind : {Attribute::Memory, Attribute::WillReturn,
-                      Attribute::NoSync, Attribute::Speculatable})
-      Promises.addAttribute(Kind);
-    B.F->removeFnAttrs(Promises);
-    B.F->setConvergent();
-    Changed.push_back(B.Blocks.front());
+    forgetPromises(*B.F);
+    Checked.push_back(B.F);
   }
-  Enter->setArgOperand(0, K.unit());
+  emitEntry(K, First, Of.Variables, Of.Pattern.get());
+  forgetPromises(Kernel);
 }
 
 ShadowChecker::ShadowChecker(Module &M, ModuleAnalysisManager &AM,
@@ -274,14 +269,15 @@ ShadowChecker::ShadowChecker(Module &M, ModuleAnalysisManager &AM,
       return Var->Global->hasMetadata(names::Unread);
     });
     if (!Variables.empty())
-      Kernels[Work.F] = {Variables,
-                         AccessPattern::of(*Work.F, Users, Unit.Opts.Uninit)};
+      Kernels[Work.F] = {
+          Variables,
+          AccessPattern::of(*Work.F, Users, Unit.Opts.Races, Unit.Opts.Uninit)};
   }
 }
 
 void ShadowChecker::run() {
   Callees Graph(M, Users);
-  SmallVector<BasicBlock *> Changed;
+  SmallVector<Function *> Checked;
   bool InCluster = false;
   for (auto &[Kernel, Of] : Kernels) {
     if (!canDuplicateBody(*Kernel)) {
@@ -293,17 +289,17 @@ void ShadowChecker::run() {
       continue;
     }
     KernelChecker Checker(*Kernel, Users, Graph, Unit);
-    Checker.check(Of, Changed);
+    Checker.check(Of, Checked);
     InCluster |= Checker.K.InCluster;
+    Unit.FAM.invalidate(*Kernel, PreservedAnalyses::none());
   }
-  // An unused pattern holds instructions that are in no function.
   Kernels.clear();
   for (Function &F : M)
     Notes::erase(F);
-  if (Changed.empty())
+  if (Checked.empty())
     return;
   linkShadowRuntime(M, InCluster);
-  isolateExchanges(Changed);
+  isolateExchanges(Checked);
 
   // What the optimiser has yet to run would leave the clocks in memory.
   FunctionPassManager CleanUp;
@@ -312,8 +308,7 @@ void ShadowChecker::run() {
   CleanUp.addPass(InstCombinePass());
   CleanUp.addPass(SimplifyCFGPass());
   CleanUp.addPass(EarlyCSEPass());
-  for (BasicBlock *Start : Changed) {
-    Function *F = Start->getParent();
+  for (Function *F : Checked) {
     Unit.FAM.invalidate(*F, PreservedAnalyses::none());
     if (!F->hasOptNone())
       CleanUp.run(*F, Unit.FAM);

@@ -58,7 +58,7 @@ CallInst *ShadowCode::call(StringRef Name, Type *Result,
 
 // Part by part, so that each can become a value of its own.
 Value *ShadowCode::clock() {
-  Value *Clock = PoisonValue::get(FixedVectorType::get(getInt32Ty(), 4));
+  Value *Clock = PoisonValue::get(clockType());
   for (unsigned Part = 0; Part != 4; ++Part)
     Clock = CreateInsertElement(
         Clock,
@@ -77,7 +77,7 @@ void ShadowCode::setClock(Value *Clock) {
 void ShadowCode::advance(StringRef Name, ArrayRef<Value *> Arguments) {
   SmallVector<Value *> All{S.Block, clock()};
   append_range(All, Arguments);
-  CallInst *Call = call(Name, All[1]->getType(), All);
+  CallInst *Call = call(Name, clockType(), All);
   Call->setConvergent();
   setClock(Call);
 }

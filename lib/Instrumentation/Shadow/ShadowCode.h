@@ -29,7 +29,8 @@ struct KernelShadow {
   bool keeps(shadow::Plan Part) const { return Plan & Part; }
 
   llvm::Function &Kernel;
-  uint32_t Plan = 0;
+  /// The second is for blocks whose pattern has been checked, if they need one.
+  uint32_t Plan = 0, KnownPlan = 0;
   bool InCluster = false, HasFence = false;
   /// Whether a bad access may run, or be skipped.
   bool Recovers = false;
@@ -61,6 +62,9 @@ public:
   }
   /// Calls an entry that takes the block and the clock, and returns the clock.
   void advance(llvm::StringRef Name, llvm::ArrayRef<llvm::Value *> Arguments);
+  llvm::Type *clockType() {
+    return llvm::FixedVectorType::get(getInt32Ty(), 4);
+  }
   llvm::Value *clock();
   void setClock(llvm::Value *Clock);
   /// Where a function leaves the taint of its result, if there is one.

@@ -3,6 +3,7 @@
 #include "TaintFlow.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -134,10 +135,9 @@ TaintFlow::TaintFlow(Body &Of, const Notes &Users)
   }
 
   // And back from the uses.
-  for (BasicBlock *Block : Of.Blocks)
-    for (Instruction &I : *Block)
-      for (const TaintUse &U : allUsesOf(I))
-        Work.push_back(U.Operand);
+  for (Instruction &I : instructions(Of.F))
+    for (const TaintUse &U : allUsesOf(I))
+      Work.push_back(U.Operand);
   while (!Work.empty())
     if (Value *V = Work.pop_back_val();
         Reached.contains(V) && Carriers.insert(V).second)

@@ -375,8 +375,8 @@ void TaintChecker::emit(const Run &R) {
 }
 
 void TaintChecker::check() {
-  for (BasicBlock *Block : Of.Blocks)
-    findRuns(*Block);
+  for (BasicBlock &Block : *Of.F)
+    findRuns(Block);
   Runs.pop_back();
   B.SetInsertPoint(Of.F->getEntryBlock().begin());
   Dirty = B.CreateAlloca(B.getInt32Ty());

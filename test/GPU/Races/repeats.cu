@@ -1,7 +1,7 @@
 // Blocks that have been checked often enough hide no race of a later launch that differs from them.
 // BUILD: %clang %toolkit -O2 -mllvm -smemguard-races -w %s -o %t %cudart
 // RUN: %t 2>&1 | count 0
-// RUN: not %t bugs 2>&1 | FileCheck %s
+// RUN: not %t bugs 2>&1 | FileCheck %s --implicit-check-not=covered
 
 #define t int(threadIdx.x)
 
@@ -51,7 +51,44 @@ __global__ void byLookUp(int *io, const int *keys) {
   io[t] = table[keys[t / 2]];
 }
 
-__device__ int Output[64], Keys[64];
+// Its first write repeats, and its second is checked in every block.
+// CHECK-DAG: smemguard: race: {{.*}}'scattered[
+__global__ void byScatter(int *io, const int *keys) {
+  __shared__ int scattered[64];
+  scattered[t ^ 1] = 0;
+  __syncthreads();
+  scattered[keys[t]] = t;
+  __syncthreads();
+  io[t] = scattered[t];
+}
+
+// Its threads collide where nothing reads, and then a write that repeats covers that up.
+__global__ void byOverwriting(int *io, const int *keys) {
+  __shared__ int covered[64];
+  ((volatile int *)covered)[keys[t]] = t;
+  __syncthreads();
+  covered[t ^ 1] = t;
+  __syncthreads();
+  io[t] = covered[t];
+}
+
+// Each thread has its own column, unless the block is wider than a row or has a second dimension.
+#define BY_COLUMN(Name)                     \
+  __global__ void Name##Kernel(int *io) {   \
+    __shared__ int Name[3][64];             \
+    int row = io[64] ? t < 64 : 0;          \
+    if (io[64] || t + threadIdx.y < 1)      \
+      Name[row][t] = t + 100 * threadIdx.y; \
+    __syncthreads();                        \
+    if (io[64])                             \
+      io[t % 64] = Name[row][t];            \
+  }
+// CHECK-DAG: smemguard: race: {{.*}}'wide[
+BY_COLUMN(wide)
+// CHECK-DAG: smemguard: race: {{.*}}'deep[
+BY_COLUMN(deep)
+
+__device__ int Output[65], Keys[64];
 
 int main(int argc, char **) {
   int *io, *keys, host[64];
@@ -67,6 +104,11 @@ int main(int argc, char **) {
     bySlice<<<dim3(400, 1, 1 + bug), 64>>>(io);
     byShuffle<<<400, 64>>>(io, bug);
     byLookUp<<<400, 64>>>(io, keys);
+    byScatter<<<400, 64>>>(io, keys);
+    byOverwriting<<<400, 64>>>(io, keys);
+    cudaMemset(io + 64, bug, 1);
+    wideKernel<<<400, 128>>>(io);
+    deepKernel<<<400, dim3(64, 2)>>>(io);
   }
   return cudaDeviceSynchronize();
 }

@@ -167,6 +167,12 @@ inline void fenceDevice() {}
 inline void nap() {}
 inline void print(const char *, void *) { abort(); }
 
+struct Pair {
+  uint64_t First, Second;
+};
+inline Pair loadPair(const uint64_t *From) { return {__atomic_load_n(From, 0), __atomic_load_n(From + 1, 0)}; }
+inline void storePair(uint64_t *To, Pair P) { __atomic_store_n(To, P.First, 0), __atomic_store_n(To + 1, P.Second, 0); }
+
 inline uint32_t loadShared(uint32_t) { return FirstWords[rank()]; }
 inline void storeShared(uint32_t, uint32_t Value) { FirstWords[rank()] = Value; }
 inline uint32_t loadPeer(uint32_t, uint32_t Rank) { return FirstWords[Rank]; }

@@ -33,18 +33,22 @@ static bool isInDoubt(Block *B, Clock C, uint32_t Access, uint32_t Address, uint
   uint32_t Shift = KernelPlan & ShiftMask, First = Address >> Shift, Last = (Address + Bytes - 1) >> Shift;
   uint64_t *Writers = __smemguard_inline_writers(B, sim::Low, KernelPlan);
   uint64_t *Readers = __smemguard_inline_readers(B, sim::Low, sim::High, KernelPlan);
+  uint32_t Count = First % 2 || Last % 2 == 0 ? 1 : 2;
+  auto Part = [&](uint32_t G) { return uint64_t(Value) >> ((G - First) << Shift << 3 & 63) & ~0u >> (32 - (8 << Shift)); };
   bool Doubt = C[Flags] & SawRivals;
-  for (uint32_t G = First; G <= Last && (Access & Writes); ++G)
-    Doubt |= __smemguard_inline_is_recent(Writers + G, C, KernelPlan, Access);
+  for (uint32_t G = First; G <= Last && (Access & Writes); G += Count)
+    Doubt |= __smemguard_inline_is_recent(Writers + G, Count, C, KernelPlan, Access);
   if (Doubt)
     return true;
-  for (uint32_t G = First; G <= Last; ++G)
+  for (uint32_t G = First; G <= Last; G += Access & Writes ? Count : 1)
     if (Access & Writes)
-      __smemguard_inline_stamp_write(Writers + G, C, Access, Value >> ((G - First) << Shift << 3) & ~0u >> (32 - (8 << Shift)));
+      __smemguard_inline_stamp_write(Writers + G, Count, C, Access, Part(G), Part(G + 1));
     else
       __smemguard_inline_stamp_read(Readers + 2 * G, C, Access);
-  for (uint32_t G = First; G <= Last; ++G)
-    Doubt |= __smemguard_inline_is_recent(Writers + G, C, KernelPlan, Access) || ((Access & Writes) && __smemguard_inline_is_read(Readers + 2 * G, C, KernelPlan, Access));
+  for (uint32_t G = First; G <= Last; G += Count)
+    Doubt |= __smemguard_inline_is_recent(Writers + G, Count, C, KernelPlan, Access);
+  for (uint32_t G = First; G <= Last && (Access & Writes); ++G)
+    Doubt |= __smemguard_inline_is_recent(Readers + 2 * G, 2, C, KernelPlan, Access);
   return Doubt;
 }
 
@@ -117,8 +121,10 @@ static void runStep(Block *B, Clock &C, const Step &S, uint32_t Site) {
     C = __smemguard_inline_after_barrier(B, C, KernelPlan, Site, true);
     return;
   default:
-    if (sim::Blocks > 1 || isInDoubt(B, C, Access, S.addressOf(N), S.Bytes, Value))
-      __smemguard_shadow_access(B, C, Access, S.addressOf(N), S.Bytes, Value, 0);
+    if (Doubtful A{Access, S.addressOf(N), S.Bytes, {Value}}; sim::Blocks > 1)
+      __smemguard_shadow_access(B, C, Access, A.Address, A.Bytes, Value, 0);
+    else if (isInDoubt(B, C, Access, A.Address, A.Bytes, Value))
+      __smemguard_shadow_access_list(B, C, &A, 1);
   }
 }
 
@@ -126,7 +132,7 @@ static void kernel() {
   Block *B = __smemguard_shadow_enter(&NoTables, 0, sim::Low, sim::High, KernelPlan, nullptr, 0);
   B = __smemguard_shadow_enter_cluster(B, sim::Low, sim::High);
   gpu::syncCluster();
-  Clock C{1, 1, 1, 0};
+  Clock C = __smemguard_inline_start_clock(B);
   for (unsigned N = 0; N != Steps.size(); ++N) {
     sim::Fibers[Me].Step = N;
     runStep(B, C, Steps[N], N + 1);

@@ -64,7 +64,8 @@ public:
   llvm::Value *extentOf(const llvm::Value *Index) const {
     return Extents.lookup(Index);
   }
-  /// What the hardware and the launch bounds allow a special register to be.
+  /// What the hardware and the launch bounds allow a special register to be,
+  /// or what is known of a result of inline PTX.
   std::optional<llvm::ConstantRange> registerRange(const llvm::Value *V) const;
 
   /// Higher for an instruction that is defined later.

@@ -117,7 +117,7 @@ struct alignas(LineBytes) Block {
   struct Meeting {
     uint32_t Arrival, Latest;
   } Meetings[2];
-  /// SawRivals, or 0.
+  /// SawRivals, SkipsRepeats or 0.
   uint32_t Alerts;
   /// Set when order can no longer be known; nothing is reported from then on.
   uint32_t Stopped;

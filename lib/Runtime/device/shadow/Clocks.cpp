@@ -137,6 +137,10 @@ OUTLINE Clock releaseToCluster(Block &B, Clock C, uint32_t Object) {
   return Next;
 }
 
+INLINED(Clock, start_clock)(Block *B) {
+  return Clock{1, 1, 1, load(B->Alerts)};
+}
+
 // Barriers of the whole block. Each sets every thread's clock past the latest.
 
 ENTRY(void, settle)(Block *B, Clock C) {

@@ -28,18 +28,24 @@ INLINE uint32_t numberOf(abi::Dim3 Index, abi::Dim3 Of) {
 
 /// Whether number \p Index is in this launch's sample, of \p Of in all. Each
 /// stands for \p Blocks blocks.
+///
+/// The sample is of neighbours, which run at the same time. Spread out, it
+/// would hold up every wave of a kernel whose blocks wait for those before
+/// them.
 INLINE bool isSampled(uint32_t Index, abi::Dim3 Of, uint32_t Blocks) {
   uint32_t Sample = TheSetup.Sample;
   if (Sample <= 1)
     return true;
-  uint32_t First = (gpu::launchNumber() - 1) & (Sample - 1);
+  uint32_t Count = Of.X * Of.Y * Of.Z;
+  uint32_t Share = ((Count - 1) >> __builtin_ctz(Sample)) + 1;
+  uint32_t First = ((gpu::launchNumber() - 1) & (Sample - 1)) * Share;
   if (!Index && !gpu::threadNumber() && Blocks) {
-    uint32_t Count = Of.X * Of.Y * Of.Z;
+    uint32_t Left = larger(Count, First) - First;
     gpu::fetchAdd(TheSetup.Blocks[0], uint64_t(Count) * Blocks);
     gpu::fetchAdd(TheSetup.Blocks[1],
-                  uint64_t((Count + Sample - 1 - First) / Sample) * Blocks);
+                  uint64_t(Left < Share ? Left : Share) * Blocks);
   }
-  return (Index & (Sample - 1)) == First;
+  return Index - First < Share;
 }
 
 INLINED(uint32_t, is_sampled)() {
@@ -142,6 +148,7 @@ ENTRY(Block *, enter)
   B->Low = Low & abi::WindowMask, B->High = High & abi::WindowMask;
   B->Plan = Plan, B->Warps = Warps, B->Ranks = 1;
   B->Of = Of;
+  B->Alerts = Plan & IsKnown ? uint32_t(SkipsRepeats) : 0;
   B->Writers = reinterpret_cast<uint64_t *>(Start + Parts.Writers);
   B->Readers = reinterpret_cast<uint64_t *>(Start + Parts.Readers);
   B->Taints = reinterpret_cast<uint32_t *>(Start + Parts.Taints);

@@ -31,6 +31,12 @@ INLINED(uint64_t *, slot_of)(uint64_t *Seen, uint64_t LaunchKey) {
   return Seen + (LaunchKey >> 48) % PatternSlots;
 }
 
+/// Whether the block has one dimension, and no more than \p Most threads.
+INLINED(uint32_t, is_row)(uint32_t Most) {
+  abi::Dim3 Shape = gpu::blockDim();
+  return Shape.Y * Shape.Z == 1 && Shape.X <= Most;
+}
+
 /// The whole block votes on this. It must not branch on the slot: ptxas takes
 /// a load from one address to give a warp one value, and would not bring the
 /// lanes together again if a store came between them.

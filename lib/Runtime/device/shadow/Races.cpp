@@ -40,33 +40,42 @@ INLINED(uint64_t *, readers)
          2 * uint64_t(Low >> (Plan & ShiftMask));
 }
 
-/// Whether the stamp at \p Place may not be ordered before \p Access.
-INLINED(uint32_t, is_recent)
-(const uint64_t *Place, Clock C, uint32_t Plan, uint32_t Access) {
-  Stamp S{load(*Place)};
+/// Whether \p S may not be ordered before \p Access.
+INLINE uint32_t isRecent(Stamp S, Clock C, uint32_t Plan, uint32_t Access) {
   uint32_t Apart = S.thread() ^ gpu::threadNumber();
   bool IsOld = S.high() < C[Base];
   bool IsOrdinary = !(S.high() >> TimeBits);
-  bool IsKnown = !Apart | ((Access & IsAtomic) && S.isAtomic());
+  bool IsOrdered = !Apart | ((Access & IsAtomic) && S.isAtomic());
   if (Plan & KeepsClocks)
-    IsKnown |= (Apart < 32) & (S.high() < C[Warp]);
+    IsOrdered |= (Apart < 32) & (S.high() < C[Warp]);
   if (Access & IsCollective)
-    IsKnown |= Apart < 32;
-  return !(IsOld | (IsOrdinary & IsKnown));
+    IsOrdered |= Apart < 32;
+  return !(IsOld | (IsOrdinary & IsOrdered));
 }
 
-/// The same for both of a granule's readers.
-INLINED(uint32_t, is_read)
-(const uint64_t *Readers, Clock C, uint32_t Plan, uint32_t Access) {
-  return __smemguard_inline_is_recent(Readers, C, Plan, Access) |
-         __smemguard_inline_is_recent(Readers + 1, C, Plan, Access);
+/// The same for any of \p Count stamps, which are one or an aligned pair. The
+/// caches take a pair in the time of one.
+INLINED(uint32_t, is_recent)
+(const uint64_t *Place, uint32_t Count, Clock C, uint32_t Plan,
+ uint32_t Access) {
+  if (Count == 1)
+    return isRecent({load(*Place)}, C, Plan, Access);
+  auto [First, Second] = gpu::loadPair(Place);
+  return isRecent({First}, C, Plan, Access) |
+         isRecent({Second}, C, Plan, Access);
 }
 
 INLINED(void, stamp_write)
-(uint64_t *Writer, Clock C, uint32_t Access, uint32_t Value) {
-  store(*Writer, Stamp::of(Access, Access & HasValue ? hashOf(Value) : 0,
-                           timeOf(C, Access))
-                     .Bits);
+(uint64_t *Writer, uint32_t Count, Clock C, uint32_t Access, uint32_t First,
+ uint32_t Second) {
+  auto For = [&](uint32_t Value) {
+    return Stamp::of(Access, Access & HasValue ? hashOf(Value) : 0,
+                     timeOf(C, Access))
+        .Bits;
+  };
+  if (Count == 1)
+    return store(*Writer, For(First));
+  gpu::storePair(Writer, {For(First), For(Second)});
 }
 
 INLINED(void, stamp_read)(uint64_t *Readers, Clock C, uint32_t Access) {
@@ -288,10 +297,16 @@ ENTRY(void, access)
         High, /*IsStamped=*/true);
 }
 
-/// A read that no write can be beside, in a block that has seen rivals.
-ENTRY(void, quiet_read)(Block *B, Clock C, uint32_t Address, uint32_t Bytes) {
-  check(*B, C, 0, Stamp::of(0, 0, C[Epoch], B->Rank), Address, Bytes, 0, 0,
-        /*IsStamped=*/false);
+/// One call for many, so that their addresses and values need outlive no call.
+ENTRY(void, access_list)
+(Block *B, Clock C, const Doubtful *List, uint32_t Count) {
+  for (const Doubtful *A = List; A != List + Count; ++A) {
+    bool Stores = A->Access & HasValue;
+    check(*B, C, A->Access,
+          Stamp::of(A->Access, 0, timeOf(C, A->Access), B->Rank), A->Address,
+          A->Bytes, Stores ? A->Value[0] : 0, Stores ? A->Value[1] : 0,
+          /*IsStamped=*/!(A->Access & IsQuiet));
+  }
 }
 
 /// Evenly spaced rows, which the lanes of a warp share out.

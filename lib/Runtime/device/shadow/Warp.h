@@ -61,6 +61,25 @@ inline void storeShared(uint32_t Address, uint32_t Value) {
                : "memory");
 }
 
+/// Each half is a relaxed access to global memory, at the scope of the block.
+struct Pair {
+  uint64_t First, Second;
+};
+inline Pair loadPair(const uint64_t *From) {
+  Pair P;
+  asm volatile("ld.relaxed.cta.global.v2.b64 {%0, %1}, [%2];"
+               : "=l"(P.First), "=l"(P.Second)
+               : "l"((const __attribute__((address_space(1))) uint64_t *)From)
+               : "memory");
+  return P;
+}
+inline void storePair(uint64_t *To, Pair P) {
+  asm volatile("st.relaxed.cta.global.v2.b64 [%0], {%1, %2};" ::"l"(
+                   (__attribute__((address_space(1))) uint64_t *)To),
+               "l"(P.First), "l"(P.Second)
+               : "memory");
+}
+
 // A unit gets the rest only if it has such instructions itself.
 
 /// The parity of the phase that an mbarrier has yet to complete.
