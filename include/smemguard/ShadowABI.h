@@ -37,6 +37,8 @@ struct Setup {
 
 /// A site is numbered from 1 within its unit; 0 is one of too many to number.
 constexpr uint32_t SiteBits = 13, MaxSites = (1 << SiteBits) - 2;
+/// The site of an access that data might have chosen. It is never reported.
+constexpr uint32_t PossibleSite = MaxSites + 1;
 
 /// What the runtime knows of a checked unit.
 struct Unit {

@@ -33,15 +33,33 @@ KERNEL(scattered) {
   io[t] = tile[t];
 }
 
-// Data chooses which threads write.
+// Data chooses which threads write, but not where.
 // ALL-LABEL: define{{.*}} @chosen(
-// ALL-NOT: barrier.cta.red
+// RACES-COUNT-2: barrier.cta.red
+// UNINIT-NOT: barrier.cta.red
 // ALL: @__smemguard_shadow_enter(
+// RUN: %{ir} -mllvm -smemguard-races | FileCheck %s --check-prefix=POSSIBLE
+// POSSIBLE-LABEL: define{{.*}} @chosen.smemguard(
+// POSSIBLE-NOT: define
+// POSSIBLE: @__smemguard_shadow_possible_access(
 KERNEL(chosen) {
   __shared__ int tile[64];
   if (io[t])
-    tile[t / 2] = t;
+    tile[t ^ 1] = t;
   __syncthreads();
+  io[t] = tile[t];
+}
+
+// It also chooses on which side of a barrier.
+// ALL-LABEL: define{{.*}} @chosenLater(
+// ALL-NOT: barrier.cta.red
+// ALL: @__smemguard_shadow_enter(
+KERNEL(chosenLater) {
+  __shared__ int tile[64];
+  if (io[0]) {
+    __syncthreads();
+    tile[t ^ 1] = t;
+  }
   io[t] = tile[t];
 }
 

@@ -46,6 +46,8 @@ struct DataAccess : Access {
   bool MeetsWrites = true, MeetsReads = true;
   /// Whether a block may leave it out once its pattern has been checked.
   bool Repeats = false;
+  /// The note on the branch at which it counts as made; see Possible.h.
+  llvm::MDNode *Fork = nullptr;
 
   bool reads() const { return Kind != AccessKind::Write; }
   bool writes() const { return Kind != AccessKind::Read; }

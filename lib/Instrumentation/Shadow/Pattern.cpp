@@ -2,6 +2,7 @@
 
 #include "Pattern.h"
 #include "Ownership.h"
+#include "Possible.h"
 #include "smemguard/IR/Names.h"
 #include "llvm/IR/InstIterator.h"
 #include <map>
@@ -58,95 +59,142 @@ AccessPattern::AccessPattern(Function &Kernel)
       .CreateRetVoid();
 }
 
-void AccessPattern::findLoose(const Interval &Between, const Slicer &Slice) {
+namespace smemguard {
+class PatternFinder {
+public:
+  PatternFinder(Function &Kernel, const Notes &Users, bool Taints);
+  /// Returns whether anything repeats.
+  bool run(AccessPattern &Out, bool Races);
+
+private:
+  bool counts(const DataAccess &A) const { return CountsAll || isStamped(A); }
+  /// Whether what data does to \p Accesses, all of one variable between two
+  /// barriers, cannot make them race where a checked block has not.
+  bool isHarmless(ArrayRef<const DataAccess *> Accesses, bool IsOrderLoose,
+                  AccessPattern &Out);
+  void findLoose(const Interval &Between, AccessPattern &Out);
+  bool findInputs(AccessPattern &Out);
+
+  Body Whole;
+  DominatorTree Tree;
+  SmallBitVector Async;
+  std::vector<Interval> Intervals;
+  /// Whether some accesses belong to no one interval.
+  bool Spreads, CountsAll;
+  /// Takes the code of All, which is not wanted.
+  AccessPattern Trial;
+  Slicer All;
+  SmallVector<BasicBlock *> Forks;
+};
+} // namespace smemguard
+
+PatternFinder::PatternFinder(Function &Kernel, const Notes &Users, bool Taints)
+    : Tree(Kernel), Trial(Kernel), All(Kernel, Trial.Scratch->front()) {
+  Whole.F = &Kernel;
+  for (Instruction &I : instructions(Kernel))
+    if (Event E = Users.eventOf(I); !E.isEmpty())
+      Whole.At[&I] = &Whole.Events.emplace_back(std::move(E));
+  settleAtomics(Whole, hasFence(Whole));
+  Async = asynchronousVariables(Whole);
+  Intervals = findIntervals(Whole, Async);
+  Spreads = any_of(Whole.Events, [](const Event &E) {
+    return !E.Matrices.empty() || (E.isBlockBarrier() && !E.Accesses.empty());
+  });
+  CountsAll = Taints || Spreads;
+  for (const Event &E : Whole.Events) {
+    All.add(causesOf(E));
+    for (const DataAccess &A : E.Accesses)
+      if (counts(A))
+        All.add(causesOf(A));
+  }
+  All.run();
+}
+
+bool PatternFinder::isHarmless(ArrayRef<const DataAccess *> Accesses,
+                               bool IsOrderLoose, AccessPattern &Out) {
+  auto Loose = to_vector(make_filter_range(
+      Accesses, [&](const DataAccess *A) { return isLoose(*A, All); }));
+  if (Loose.empty() && !IsOrderLoose)
+    return true;
+  if (unsigned Most = mostThreadsApart(Accesses)) {
+    Out.MostThreads = std::min(Most, Out.MostThreads ? Out.MostThreads : Most);
+    return true;
+  }
+  // A flag that any thread may set would keep every block from counting.
+  if (IsOrderLoose || any_of(Loose, [&](const DataAccess *A) {
+        return isa_and_nonnull<Constant>(A->Address) ||
+               !forkBefore(*A, Whole, All, Tree);
+      }))
+    return false;
+  for (const DataAccess *A : Loose)
+    Out.Forks[A->Note] = Forks.emplace_back(forkBefore(*A, Whole, All, Tree))
+                             ->getTerminator()
+                             ->getMetadata(names::Watched);
+  return true;
+}
+
+void PatternFinder::findLoose(const Interval &Between, AccessPattern &Out) {
   bool IsOrderLoose =
-      any_of(Between, [&](const Event *E) { return isLoose(*E, Slice); });
-  IsWhole &= !IsOrderLoose;
+      any_of(Between, [&](const Event *E) { return isLoose(*E, All); });
+  Out.IsWhole &= !IsOrderLoose;
   std::map<unsigned, SmallVector<const DataAccess *>> ByVariable;
   for (const Event *E : Between)
     for (const DataAccess &A : E->Accesses)
       if (isStamped(A))
         for (unsigned Variable : A.Note->Variables.set_bits())
           ByVariable[Variable].push_back(&A);
-  for (ArrayRef<const DataAccess *> Accesses : make_second_range(ByVariable)) {
-    if (!IsOrderLoose &&
-        none_of(Accesses, [&](auto *A) { return isLoose(*A, Slice); }))
-      continue;
-    if (unsigned Most = mostThreadsApart(Accesses)) {
-      MostThreads = std::min(Most, MostThreads ? MostThreads : Most);
-      continue;
+  for (ArrayRef<const DataAccess *> Accesses : make_second_range(ByVariable))
+    if (!isHarmless(Accesses, IsOrderLoose, Out)) {
+      Out.IsWhole = false;
+      for (const DataAccess *A : Accesses)
+        Out.Loose.insert(A->Note);
     }
-    IsWhole = false;
-    for (const DataAccess *A : Accesses)
-      Loose.insert(A->Note);
-  }
 }
 
-/// Calls \p Visit with each cause of the events of \p Of, but those of the
-/// accesses that \p Counts refuses.
-static void forEachCause(const Body &Of,
-                         function_ref<bool(const DataAccess &)> Counts,
-                         function_ref<void(Value *)> Visit) {
-  for (const Event &E : Of.Events) {
-    for_each(causesOf(E), Visit);
+/// Inputs that matter only to what is loose would tell blocks apart in vain.
+bool PatternFinder::findInputs(AccessPattern &Out) {
+  Causes Needed(Forks.begin(), Forks.end());
+  for (const Event &E : Whole.Events) {
+    Needed.append(causesOf(E));
     for (const DataAccess &A : E.Accesses)
-      if (Counts(A))
-        for_each(causesOf(A), Visit);
+      if (counts(A))
+        Needed.append(causesOf(A));
   }
+  erase_if(Needed, [&](Value *V) { return All.isLoose(V); });
+  Slicer Fixed(*Whole.F, Out.Scratch->front());
+  Fixed.add(Needed);
+  bool Traced = Fixed.run();
+  Out.Inputs = std::move(Fixed.Inputs);
+  return Traced;
+}
+
+bool PatternFinder::run(AccessPattern &Out, bool Races) {
+  for (const Interval &Between : Intervals)
+    findLoose(Between, Out);
+  SmallVector<const DataAccess *> Accesses;
+  for (const Event &E : Whole.Events)
+    append_range(Accesses, make_pointer_range(E.Accesses));
+  // Asynchronous work outlasts its interval.
+  auto IsAsync = [&](auto *A) { return Async.anyCommon(A->Note->Variables); };
+  Out.IsWhole &= none_of(Accesses, [&](const DataAccess *A) {
+    return (CountsAll || IsAsync(A)) && isLoose(*A, All);
+  });
+  if (Out.IsWhole)
+    return findInputs(Out);
+  for (const DataAccess *A : make_filter_range(Accesses, IsAsync))
+    Out.Loose.insert(A->Note);
+  return Races && !Spreads &&
+         any_of(Accesses,
+                [&](auto *A) { return isStamped(*A) && Out.repeats(*A); }) &&
+         findInputs(Out);
 }
 
 std::unique_ptr<AccessPattern> AccessPattern::of(Function &Kernel,
                                                  const Notes &Users, bool Races,
                                                  bool Taints) {
-  Body Whole;
-  Whole.F = &Kernel;
-  for (Instruction &I : instructions(Kernel))
-    if (Event E = Users.eventOf(I); !E.isEmpty())
-      Whole.At[&I] = &Whole.Events.emplace_back(std::move(E));
-  settleAtomics(Whole, hasFence(Whole));
-  SmallBitVector Async = asynchronousVariables(Whole);
-  std::vector<Interval> Intervals = findIntervals(Whole, Async);
-  // These have accesses that belong to no one interval.
-  bool Spreads = any_of(Whole.Events, [](const Event &E) {
-    return !E.Matrices.empty() || (E.isBlockBarrier() && !E.Accesses.empty());
-  });
-  auto Counts = [&](const DataAccess &A) {
-    return Taints || Spreads || isStamped(A);
-  };
-
   auto Pattern = std::make_unique<AccessPattern>(Kernel);
-  AccessPattern Trial(Kernel);
-  Slicer All(Kernel, Trial.Scratch->front());
-  forEachCause(Whole, Counts, [&](Value *V) { All.add(V); });
-  All.run();
-  for (const Interval &Between : Intervals)
-    Pattern->findLoose(Between, All);
-  bool AnyRepeats = false;
-  for (const Event &E : Whole.Events)
-    for (const DataAccess &A : E.Accesses)
-      // Asynchronous work outlasts its interval.
-      if (Counts(A) && isLoose(A, All) &&
-          (Taints || Spreads || Async.anyCommon(A.Note->Variables)))
-        Pattern->IsWhole = false;
-  for (const Event &E : Whole.Events)
-    for (const DataAccess &A : E.Accesses) {
-      if (!Pattern->IsWhole && Async.anyCommon(A.Note->Variables))
-        Pattern->Loose.insert(A.Note);
-      AnyRepeats |= isStamped(A) && Pattern->repeats(A);
-    }
-  if (!Pattern->IsWhole && (!Races || Spreads || !AnyRepeats))
-    return nullptr;
-
-  // Inputs that matter only to what is loose would tell blocks apart in vain.
-  Slicer Fixed(Kernel, Pattern->Scratch->front());
-  forEachCause(
-      Whole,
-      [&](const DataAccess &A) { return Counts(A) && Pattern->repeats(A); },
-      [&](Value *V) { Fixed.add(All.isLoose(V) ? nullptr : V); });
-  if (!Fixed.run())
-    return nullptr;
-  Pattern->Inputs = std::move(Fixed.Inputs);
-  return Pattern;
+  bool Repeats = PatternFinder(Kernel, Users, Taints).run(*Pattern, Races);
+  return Repeats ? std::move(Pattern) : nullptr;
 }
 
 const BlockInputs &AccessPattern::emit(IRBuilderBase &B) {

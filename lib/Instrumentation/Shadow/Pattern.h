@@ -33,6 +33,9 @@ public:
   /// Whether all that is checked repeats.
   bool isWhole() const { return IsWhole; }
   bool repeats(const DataAccess &A) const { return !Loose.contains(A.Note); }
+  llvm::MDNode *forkOf(const DataAccess &A) const {
+    return Forks.lookup(A.Note);
+  }
   /// Emits the code for the inputs, in the kernel. May be called once.
   const BlockInputs &emit(llvm::IRBuilderBase &B);
 
@@ -40,13 +43,14 @@ public:
   unsigned MostThreads = 0;
 
 private:
-  void findLoose(const Interval &Between, const Slicer &Slice);
+  friend class PatternFinder;
 
   /// Holds the code for the inputs while the kernel is being changed.
   llvm::Function *Scratch;
   BlockInputs Inputs;
   bool IsWhole = true;
   llvm::DenseSet<const AccessNote *> Loose;
+  llvm::DenseMap<const AccessNote *, llvm::MDNode *> Forks;
 };
 
 } // namespace smemguard

@@ -4,6 +4,7 @@
 #include "Bodies.h"
 #include "Entry.h"
 #include "Instrumentation/Prepare/Expose.h"
+#include "Possible.h"
 #include "smemguard/Analysis/Memory/Reachability.h"
 #include "smemguard/IR/Names.h"
 #include "smemguard/Support/Debug.h"
@@ -196,11 +197,12 @@ void KernelChecker::applyPattern(std::unique_ptr<AccessPattern> &Pattern) {
   if (!Pattern)
     return;
   ++(Pattern->isWhole() ? NumRepeating : NumPartlyRepeating);
-  if (Pattern->isWhole())
-    return;
   K.KnownPlan = (K.Plan & ~KeepsReaders) | IsKnown;
   for (Event &E : Own.Events)
     for (DataAccess &A : E.Accesses) {
+      A.Fork = Pattern->forkOf(A);
+      if (Pattern->isWhole())
+        continue;
       A.Repeats = Pattern->repeats(A) && A.isSimple();
       if (A.Repeats || !isStamped(A))
         continue;
@@ -242,8 +244,10 @@ void KernelChecker::check(KernelNotes &Of,
     discourageUnrolling(B);
     if (K.keeps(KeepsTaints))
       checkTaints(B, Users, Code);
-    if (K.keeps(KeepsWriters))
+    if (K.keeps(KeepsWriters)) {
       checkRaces(B, Code);
+      checkPossible(B, Code);
+    }
     followOrder(B, Code, Opts.Races);
     for (Event &E : B.Events)
       if (E.Callee)

@@ -63,12 +63,13 @@ Slicer::Slicer(Function &Kernel, BasicBlock &Scratch) : Scratch(Scratch) {
     Copies[&Own] = &Other;
 }
 
-void Slicer::add(Value *V) {
-  if (!V || isa<Constant>(V))
-    return;
-  Reached.insert(V);
-  if (Visiting)
-    Dependents[V].push_back(Visiting);
+void Slicer::add(ArrayRef<Value *> Values) {
+  for (Value *V : Values)
+    if (V && !isa<Constant>(V)) {
+      Reached.insert(V);
+      if (Visiting)
+        Dependents[V].push_back(Visiting);
+    }
 }
 
 unsigned Slicer::sourcesOf(Value *V, unsigned Depth) {

@@ -28,12 +28,16 @@ public:
   /// The code for the inputs goes into \p Scratch, an empty block of a function
   /// with the parameters of \p Kernel.
   Slicer(llvm::Function &Kernel, llvm::BasicBlock &Scratch);
-  /// \p V may be null.
-  void add(llvm::Value *V);
+  /// Leaves out those that are null.
+  void add(llvm::ArrayRef<llvm::Value *> Values);
   /// Returns whether nothing is loose.
   bool run();
   /// Whether more than the inputs decides \p V or, for a block, that it runs.
   bool isLoose(llvm::Value *V) const { return Loose.contains(V); }
+  /// Whether \p V has been traced, and is not loose.
+  bool isFixed(llvm::Value *V) const {
+    return Reached.contains(V) && !isLoose(V);
+  }
 
   BlockInputs Inputs;
 
@@ -42,9 +46,7 @@ private:
   /// The Sources of \p V, if it were computed at the entry.
   unsigned sourcesOf(llvm::Value *V, unsigned Depth = 0);
   llvm::Value *copy(llvm::Value *V);
-  void addChoice(llvm::BasicBlock *From) {
-    add(From), add(From->getTerminator());
-  }
+  void addChoice(llvm::BasicBlock *From) { add({From, From->getTerminator()}); }
   /// Whether \p Load, if it is from \p Address, reads a parameter or else goes
   /// through an optional pointer, as in `scale ? *scale : params.scale`.
   bool avoidsData(llvm::LoadInst &Load, llvm::Value *Address,

@@ -1,7 +1,7 @@
 // Blocks that have been checked often enough hide no race of a later launch that differs from them.
 // BUILD: %clang %toolkit -O2 -mllvm -smemguard-races -w %s -o %t %cudart
 // RUN: %t 2>&1 | count 0
-// RUN: not %t bugs 2>&1 | FileCheck %s --implicit-check-not=covered
+// RUN: not %t bugs 2>&1 | FileCheck %s --implicit-check-not=covered --implicit-check-not=turns
 
 #define t int(threadIdx.x)
 
@@ -72,6 +72,30 @@ __global__ void byOverwriting(int *io, const int *keys) {
   io[t] = covered[t];
 }
 
+// Only the last launch has keys that make any thread write.
+// CHECK-DAG: smemguard: race: {{.*}}'chosen[
+__global__ void byChoice(int *io, const int *keys) {
+  __shared__ int chosen[65];
+  chosen[t] = t;
+  __syncthreads();
+  int next = chosen[(t + 1) % 64];
+  if (keys[t] != t)
+    chosen[t] = next;
+  __syncthreads();
+  io[t] = chosen[t] + next;
+}
+
+// Its threads might meet, but its keys never let them.
+__global__ void byTurns(int *io, const int *keys) {
+  __shared__ int turns[32];
+  if (keys[t] % 2 && t % 2)
+    turns[t / 2] = t;
+  else if (keys[t] < 0)
+    turns[t / 2] = -t;
+  __syncthreads();
+  io[t] = ((volatile int *)turns)[t / 2];
+}
+
 // Each thread has its own column, unless the block is wider than a row or has a second dimension.
 #define BY_COLUMN(Name)                     \
   __global__ void Name##Kernel(int *io) {   \
@@ -105,6 +129,8 @@ int main(int argc, char **) {
     byShuffle<<<400, 64>>>(io, bug);
     byLookUp<<<400, 64>>>(io, keys);
     byScatter<<<400, 64>>>(io, keys);
+    byChoice<<<400, 64>>>(io, keys);
+    byTurns<<<400, 64>>>(io, keys);
     byOverwriting<<<400, 64>>>(io, keys);
     cudaMemset(io + 64, bug, 1);
     wideKernel<<<400, 128>>>(io);

@@ -16,6 +16,9 @@ static std::vector<Step> Steps;
 static uint32_t KernelPlan;
 static std::set<sim::Pair> Reported;
 static const Unit NoTables{};
+/// The site of a step that data has switched off, or 0; and whether the block was then kept from standing for others.
+static uint32_t SwitchedOff;
+static bool StoodAlone;
 
 void shadow::report(Block &, const Finding &F) {
   // The last step reads a block's own memory, so no peer is ever gone.
@@ -24,7 +27,7 @@ void shadow::report(Block &, const Finding &F) {
 }
 void shadow::flushFindings(Block &) {}
 void shadow::namePattern(Block &, uint64_t *, uint64_t) {}
-void shadow::notePattern(Block &) {}
+void shadow::notePattern(Block &B) { StoodAlone = B.IsSpecial; }
 void shadow::notice(const Unit &, uint32_t, Cause) { abort(); }
 void shadow::stop(Block &, uint32_t, Cause) { abort(); }
 
@@ -121,6 +124,8 @@ static void runStep(Block *B, Clock &C, const Step &S, uint32_t Site) {
     C = __smemguard_inline_after_barrier(B, C, KernelPlan, Site, true);
     return;
   default:
+    if (Site == SwitchedOff)
+      return __smemguard_shadow_possible_access(B, C, (Access & (Writes | IsAtomic)) | PossibleSite, S.addressOf(N), S.Bytes);
     if (Doubtful A{Access, S.addressOf(N), S.Bytes, {Value}}; sim::Blocks > 1)
       __smemguard_shadow_access(B, C, Access, A.Address, A.Bytes, Value, 0);
     else if (isInDoubt(B, C, Access, A.Address, A.Bytes, Value))
@@ -148,7 +153,7 @@ static void print(unsigned Number) {
 int main(int, char **Arguments) {
   alignas(LineBytes) static char Pool[2 * LineBytes * (1 + UnitsPerArena * 32)];
   TheSetup = {Pool, 1, 2, 32, nullptr};
-  unsigned Clean = 0, Racy = 0, Noticed = 0, Pairs = 0, Found = 0;
+  unsigned Clean = 0, Racy = 0, Noticed = 0, Pairs = 0, Found = 0, Possible = 0, Suspected = 0;
   for (int Seed = atoi(Arguments[1]); Seed != atoi(Arguments[2]); ++Seed) {
     sim::Random.seed(Seed);
     sim::Blocks = Seed % 4 ? 1 : 2;
@@ -174,6 +179,25 @@ int main(int, char **Arguments) {
       Pairs += Races.size();
       Found += Reported.size();
     }
+    // The same kernel, with one of its plain accesses only possible.
+    for (unsigned N = 0; N != Steps.size() && sim::Blocks == 1; ++N) {
+      if (Steps[N].K != Step::Read && Steps[N].K != Step::Write)
+        continue;
+      auto Involves = [&](sim::Pair P) { return P.first == N || P.second == N; };
+      bool WouldRace = std::any_of(Races.begin(), Races.end(), Involves);
+      if (!WouldRace && (N + Seed) % 8)
+        continue;
+      SwitchedOff = N + 1;
+      sim::Phases.clear(), sim::Open.clear(), sim::Meetings.clear(), Reported.clear();
+      sim::run(kernel);
+      SwitchedOff = 0;
+      for (sim::Pair P : Reported)
+        if (Involves(P) || !Races.count(P))
+          return printf("seed %d: a false report with step %u switched off\n", Seed, N);
+      Possible += WouldRace;
+      Suspected += WouldRace && StoodAlone;
+    }
   }
   printf("%u clean runs and %u racy ones; %u%% of those reported, and %u%% of %u racing pairs\n", Clean, Racy, 100 * Noticed / Racy, 100 * Found / Pairs, Pairs);
+  printf("%u%% of %u possible accesses that would race were noticed\n", 100 * Suspected / Possible, Possible);
 }

@@ -44,6 +44,12 @@ INLINED(uint32_t, is_known)(uint64_t *Slot, uint64_t Key, uint32_t FromCache) {
   return (FromCache ? load(*Slot) : gpu::load(*Slot)) == (Key | Enough);
 }
 
+/// Whether the block may yet stand for others.
+INLINED(uint32_t, can_stand)(Block *B) {
+  return B->Seen && !load(B->IsSpecial);
+}
+INLINED(void, stand_alone)(Block *B) { store(B->IsSpecial, 1u); }
+
 void shadow::namePattern(Block &B, uint64_t *Slot, uint64_t Key) {
   if (!gpu::threadNumber())
     B.Seen = Slot, B.Key = Key | Enough;

@@ -169,6 +169,8 @@ struct Visit {
     return Why;
   }
   [[gnu::always_inline]] void race(Stamp First, Stamp Second, Cause Why) const {
+    if (Second.site() == PossibleSite)
+      return store(B.IsSpecial, 1u);
     report(B, {abi::FaultKind::Race, Why, Address, Bytes, First, Second,
                First.Bits == Own.Bits ? C[Flags] >> LastSyncShift : 0});
   }
@@ -306,6 +308,34 @@ ENTRY(void, access_list)
           Stamp::of(A->Access, 0, timeOf(C, A->Access), B->Rank), A->Address,
           A->Bytes, Stores ? A->Value[0] : 0, Stores ? A->Value[1] : 0,
           /*IsStamped=*/!(A->Access & IsQuiet));
+  }
+}
+
+/// An access that data might choose. It takes the place of no real stamp that
+/// could yet show a race. Whatever is in its way makes the block special.
+ENTRY(void, possible_access)
+(Block *B, Clock C, uint32_t Access, uint32_t Address, uint32_t Bytes) {
+  if (!B->ownerOf(Address, Bytes))
+    return;
+  Visit V{*B, *B, C, Stamp::of(Access, 0, C[Epoch])};
+  for (uint32_t Granule = B->granule(Address);
+       Granule <= B->granule(Address + Bytes - 1); ++Granule) {
+    uint64_t &Writer = B->Writers[Granule], *Readers = B->Readers + 2 * Granule;
+    uint64_t &Place = Access & Writes ? Writer : Readers[readerSlot()];
+    auto Meets = [&](uint64_t &At) {
+      return V.missing({load(At)}) != Cause::None;
+    };
+    Stamp Last{load(Place)};
+    bool IsInWay = Meets(Writer);
+    if (Last.high() < C[Base] || (Last.site() == PossibleSite && !IsInWay))
+      store(Place, V.Own.Bits);
+    else
+      IsInWay |= Last.thread() != V.Own.thread() || Last.high() != C[Epoch] ||
+                 Last.isAtomic() > V.Own.isAtomic();
+    if (IsInWay || Meets(Writer) ||
+        ((Access & Writes) && (B->Plan & KeepsReaders) &&
+         (Meets(Readers[0]) || Meets(Readers[1]))))
+      return store(B->IsSpecial, 1u);
   }
 }
 
