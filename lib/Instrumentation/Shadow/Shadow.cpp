@@ -197,6 +197,9 @@ void KernelChecker::applyPattern(std::unique_ptr<AccessPattern> &Pattern) {
   if (!Pattern)
     return;
   ++(Pattern->isWhole() ? NumRepeating : NumPartlyRepeating);
+  LLVM_DEBUG(if (Pattern->MostThreads) dbgs()
+             << K.Kernel.getName() << ": threads keep apart up to "
+             << Pattern->MostThreads << '\n');
   K.KnownPlan = (K.Plan & ~KeepsReaders) | IsKnown;
   for (Event &E : Own.Events)
     for (DataAccess &A : E.Accesses) {
