@@ -2,7 +2,7 @@
 // RUN: %verdicts -O2 %s
 // RUN: %checked -O2 -DONLY_ROW -fno-discard-value-names -emit-llvm %s -o - | FileCheck %s
 // RUN: %checked -O2 -DONLY_ROW -mllvm -smemguard-races -Rpass=smemguard %s -o /dev/null 2>&1 | FileCheck %s --check-prefix=RACES
-// RACES: load of 'table' is checked in place
+// RACES: load of 'table' is checked once, at entry to its loop
 
 __shared__ float table[64][32];
 

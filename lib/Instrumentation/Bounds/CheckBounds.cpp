@@ -144,12 +144,9 @@ static void dropUnrollRequests(ArrayRef<Group> Groups, const LoopInfo &LI) {
   }
 }
 
-static Copies allowedCopies(const Function &F, const Options &Opts) {
-  if (F.hasOptNone() || F.hasOptSize() || !canDuplicateBody(F) ||
-      F.getInstructionCount() > MaxDuplicatedInstructions)
-    return Copies::None;
-  // Beside the shadow checkers' calls, a test in a loop costs little.
-  return Opts.Races || Opts.Uninit ? Copies::Body : Copies::BodyAndLoops;
+static bool mayCopy(const Function &F) {
+  return !F.hasOptNone() && !F.hasOptSize() && canDuplicateBody(F) &&
+         F.getInstructionCount() <= MaxDuplicatedInstructions;
 }
 
 bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
@@ -179,8 +176,7 @@ bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
   const ProofContext &Ctx = Unit.FAM.getResult<ProofAnalysis>(F);
   const DominatorTree &DT = Ctx.dominators();
   const LoopInfo &LI = Ctx.loops();
-  Plan Planned =
-      planChecks(Sites, Vars, Ctx, allowedCopies(F, Opts), !Opts.Recover);
+  Plan Planned = planChecks(Sites, Vars, Ctx, mayCopy(F), !Opts.Recover);
   const std::optional<EntryTest> &Test = Planned.AtEntry;
   remark(Sites, Vars, LI, Work.Covered, Remarks);
   // A thread that goes on after a fault needs a test at every instruction.

@@ -177,15 +177,15 @@ static void planLoops(MutableArrayRef<BoundsSite> Sites,
 
 Plan smemguard::planChecks(MutableArrayRef<BoundsSite> Sites,
                            const SharedVariables &Vars, const ProofContext &Ctx,
-                           Copies Allowed, bool FaultsStop) {
+                           bool MayCopy, bool FaultsStop) {
   assert(Ctx.dynamicSize() && "the registers have not been gathered");
   Plan Out{std::make_unique<SiteProver>(openSites(Sites), Vars, Ctx)};
   proveOutright(Sites, *Out.Plain);
   findNarrow(Sites, *Out.Plain, FaultsStop);
-  if (SmallVector<BoundsSite *> Open = openSites(Sites);
-      Allowed != Copies::None && !Open.empty())
+  if (!MayCopy)
+    return Out;
+  if (SmallVector<BoundsSite *> Open = openSites(Sites); !Open.empty())
     Out.AtEntry = EntryTest::find(Open, Vars, *Out.Plain);
-  if (Allowed == Copies::BodyAndLoops)
-    planLoops(Sites, Vars, *Out.Plain, Out);
+  planLoops(Sites, Vars, *Out.Plain, Out);
   return Out;
 }

@@ -21,13 +21,11 @@ struct Plan {
   std::vector<LoopTest> Loops;
 };
 
-/// What may get a second, fully checked copy.
-enum class Copies { None, Body, BodyAndLoops };
-
-/// Gives every site its verdict and family.
+/// Gives every site its verdict and family. If \p MayCopy, the body and its
+/// loops may get second, fully checked copies.
 Plan planChecks(llvm::MutableArrayRef<BoundsSite> Sites,
                 const SharedVariables &Vars, const ProofContext &Ctx,
-                Copies Allowed, bool FaultsStop);
+                bool MayCopy, bool FaultsStop);
 
 } // namespace smemguard
 

@@ -25,7 +25,8 @@ void smemguard::boundBitFields(Function &F) {
                 [](Value *V) { return V->getType()->isIntegerTy(Width); }))
       continue;
     auto Most = [&](unsigned N) {
-      return computeConstantRange(Call->getArgOperand(N), /*ForSigned=*/false)
+      return computeConstantRange(Call->getArgOperand(N), /*ForSigned=*/false,
+                                  /*UseInstrInfo=*/false)
           .getUnsignedMax()
           .getZExtValue();
     };
