@@ -80,5 +80,8 @@ KERNEL(opaque) {
 }
 
 // RUN: %{ir} -O2 -mllvm -smemguard-races | not grep plain.smemguard
+// It is optimised otherwise all the same, and so its registers are limited.
+// RUN: %{ir} -O2 -mllvm -smemguard-races -Rpass-analysis=smemguard 2>&1 | grep "'plain' is limited to 32"
+// RUN: %{ir} -O2 %bounds -Rpass-analysis=smemguard 2>&1 | not grep "'plain' is limited"
 KERNEL(plain) { io[t] = n; }
 #endif

@@ -32,9 +32,12 @@ FunctionSet smemguard::entryPoints(Module &M, ModuleAnalysisManager &AM,
   const FunctionSet &Unaffected = AM.getResult<UnaffectedAnalysis>(M);
   FunctionSet Found;
   bool IsLinked = Opts.registerMode(M) == RegisterMode::All;
+  // For the race checks no load is speculated, which changes every kernel.
+  bool AffectsAll =
+      Opts.Races && !AM.getResult<SharedVariablesAnalysis>(M).empty();
   for (Function &F : M)
     if (!F.isDeclaration() && !isOurs(F) &&
-        (isKernel(F) ? !Unaffected.contains(&F)
+        (isKernel(F) ? !Unaffected.contains(&F) || AffectsAll
                      : IsLinked && Origins::hasUnseenCallers(F)))
       Found.insert(&F);
   return Found;
