@@ -1,0 +1,38 @@
+// The words of the kernels that launches.py writes, for the GPU and for the oracle.
+#pragma once
+
+struct Arguments {
+  unsigned *out;
+  const int *keys, *rows, *flags;
+  int n;
+};
+
+#ifdef __CUDA__
+__shared__ unsigned words[512];
+__shared__ unsigned short halves[512];
+#define KERNEL(Name) extern "C" __global__ void Name(Arguments a)
+#define THREAD __nvvm_read_ptx_sreg_tid_x()
+#define BLOCK __nvvm_read_ptx_sreg_ctaid_x()
+#define READ(Place) (Place)
+#define WRITE(Place, Value) ((Place) = (Value))
+#define SYNC __syncthreads()
+#define SYNC_WARP __nvvm_bar_warp_sync(~0u)
+#else
+#define KERNEL(Name) static void Name(Arguments a)
+#define THREAD sim::Me
+#define BLOCK BlockIndex
+#define READ(Place) watch(Place, false)
+#define WRITE(Place, Value) (watch(Place, true) = (Value))
+#define SYNC (++Times[sim::Me].Block, gpu::syncBlock())
+#define SYNC_WARP (++Times[sim::Me].Warp, gpu::syncLanes(~0u))
+#endif
+
+#define START                                        \
+  int t = THREAD, block = BLOCK, n = a.n;            \
+  unsigned sum = 0;                                  \
+  for (int i = t; i < 512; i += 128)                 \
+    WRITE(words[i], 3 * i), WRITE(halves[i], i + n); \
+  SYNC
+#define FINISH \
+  SYNC;        \
+  a.out[128 * block + t] = sum + READ(words[t ^ 5]) + READ(halves[t ^ 9])
