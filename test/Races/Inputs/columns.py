@@ -10,7 +10,7 @@ TYPES = {"char": 1, "short": 2, "int": 4}
 
 def access(rng, width, row):
     """A store at fixed + per_thread * threadIdx.x + terms, in elements. It is mostly of the kernel's column."""
-    name = rng.choice([name for name, size in TYPES.items() if size <= width])
+    name = rng.choice([name for name, size in TYPES.items() if width % size == 0])
     slot = width // TYPES[name]
 
     def nearly(value):
@@ -32,7 +32,7 @@ def access(rng, width, row):
 
 def kernel(seed):
     rng = random.Random(seed)
-    width, row = rng.choice([1, 2, 4, 4, 8, 12]), rng.choice([None, 16, 32, 48, 64])
+    width, row = rng.choice([1, 2, 3, 3, 4, 8, 12]), rng.choice([None, 16, 32, 48, 64])
     return [access(rng, width, row) for _ in range(rng.randint(1, 3))]
 
 
