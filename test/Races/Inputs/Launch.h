@@ -18,13 +18,18 @@ __shared__ unsigned short halves[512];
 #define SYNC __syncthreads()
 #define SYNC_WARP __nvvm_bar_warp_sync(~0u)
 #else
-#define KERNEL(Name) static void Name(Arguments a)
-#define THREAD sim::Me
-#define BLOCK BlockIndex
-#define READ(Place) watch(Place, false)
-#define WRITE(Place, Value) (watch(Place, true) = (Value))
-#define SYNC (++Times[sim::Me].Block, gpu::syncBlock())
-#define SYNC_WARP (++Times[sim::Me].Warp, gpu::syncLanes(~0u))
+inline unsigned words[512];
+inline unsigned short halves[512];
+extern "C" unsigned ptx_tid_x(), ptx_ctaid_x();
+void watch(void *Place, bool Writes);
+void watchSync(bool OfWarp);
+#define KERNEL(Name) extern "C" void watched_##Name(Arguments a)
+#define THREAD ptx_tid_x()
+#define BLOCK ptx_ctaid_x()
+#define READ(Place) (watch(&(Place), false), (Place))
+#define WRITE(Place, Value) (watch(&(Place), true), (Place) = (Value))
+#define SYNC watchSync(false)
+#define SYNC_WARP watchSync(true)
 #endif
 
 #define START                                        \

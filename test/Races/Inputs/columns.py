@@ -26,7 +26,9 @@ def access(rng, width, row):
     terms = [(*rows(), rng.choice([1, 3]))]
     if rng.random() < 0.5:
         terms.append(("fixed", 1, (1 << rng.randrange(slot.bit_length() + 1)) - 1))
-    fixed = rng.choice([0, 0, 0, rng.randrange(slot + 1), slot * (row or 0)])
+    fixed = rng.choice(
+        [0, rng.randrange(slot + 1), rng.randrange(slot + 1), slot * (row or 0)]
+    )
     return name, fixed, nearly(slot), terms, rows() if rng.random() < 0.3 else None
 
 

@@ -2,6 +2,7 @@
 // it runs the same source, with every access watched.
 
 #include "Fibers.h"
+#include "Launch.h"
 #include <cstring>
 #include <dlfcn.h>
 #include <numeric>
@@ -27,19 +28,18 @@ struct Touch {
 };
 static std::map<void *, std::vector<Touch>> Touches;
 static bool Races;
-static unsigned words[512];
-static unsigned short halves[512];
 
-template <typename T>
-static T &watch(T &Place, bool Writes) {
-  for (Touch Other : Touches[&Place])
+void watch(void *Place, bool Writes) {
+  for (Touch Other : Touches[Place])
     Races |= (Writes || Other.Writes) && Other.Thread != Me && Other.When.Block == Times[Me].Block &&
              (Other.Thread / 32 != Me / 32 || Other.When.Warp == Times[Me].Warp);
-  Touches[&Place].push_back({Me, Times[Me], Writes});
-  return Place;
+  Touches[Place].push_back({Me, Times[Me], Writes});
 }
 
-#include "kernels.h"
+void watchSync(bool OfWarp) {
+  ++(OfWarp ? Times[Me].Warp : Times[Me].Block);
+  OfWarp ? gpu::syncLanes(~0u) : gpu::syncBlock();
+}
 
 // What checked code asks of the GPU.
 
@@ -70,7 +70,11 @@ void ptx_fence_acq_rel_cta() {}
 #define NEVER(Name) \
   void ptx_##Name() { puts("reached " #Name), exit(1); }
 NEVER(report)
-NEVER(exit) NEVER(fence_acq_rel_gpu) NEVER(atom_add_u64) NEVER(atom_acquire_gpu_exch) void ptx_bar_sync() { gpu::syncBlock(); }
+NEVER(exit)
+NEVER(fence_acq_rel_gpu)
+NEVER(atom_add_u64)
+NEVER(atom_acquire_gpu_exch)
+void ptx_bar_sync() { gpu::syncBlock(); }
 void ptx_barrier_cta_sync_aligned() { gpu::syncBlock(); }
 bool ptx_barrier_cta_red_and(uint32_t, uint8_t Vote) { return !sim::lanesWhere(sim::await(sim::arrive({2, 0}, Threads, Vote & 1)), std::logical_not()); }
 void ptx_bar_warp_sync(uint32_t Lanes) { gpu::syncLanes(Lanes); }
@@ -107,7 +111,7 @@ static Arguments makeData(bool IsWild) {
   bool HasRows = Goes(), HasFlags = Goes();
   for (unsigned T = 0; T != Threads; ++T)
     Rows[T] = HasRows ? sim::Random() % 8 : 0, Flags[T] = HasFlags && sim::Random() % 2;
-  return {nullptr, Keys, Rows, Flags, Goes() && Goes() ? 100 : 128};
+  return {nullptr, Keys, Rows, Flags, Goes() && sim::Random() % 2 ? 100 : 128};
 }
 
 int main() {
@@ -117,8 +121,11 @@ int main() {
     return 1;
   sim::Blocks = 1, sim::Patience = 8;
   unsigned Number = 0, Clean = 0, Repeating = 0, FoundLate = 0;
-  for (Kernel *Watched : {KERNELS}) {
+  for (;;) {
     std::string Name = "k" + std::to_string(Number++);
+    auto *Watched = reinterpret_cast<Kernel *>(dlsym(RTLD_DEFAULT, ("watched_" + Name).c_str()));
+    if (!Watched)
+      break;
     auto *Checked = reinterpret_cast<Kernel *>(dlsym(RTLD_DEFAULT, Name.c_str()));
     uint64_t None[shadow::PatternSlots]{}, Saved[shadow::PatternSlots];
     auto *Seen = static_cast<uint64_t *>(dlsym(RTLD_DEFAULT, ("__smemguard_unit_seen_" + Name).c_str()));

@@ -102,6 +102,5 @@ if sys.argv[1] == "write":
             kernel(random.Random(f"{sys.argv[2]} {name}"), name) for name in names
         )
     )
-    print("#define KERNELS", ", ".join(names))
 else:
     print(retarget(sys.stdin.read()))
