@@ -105,6 +105,7 @@ bool smemguard::instrument(Module &M, ModuleAnalysisManager &AM,
     Shadow.emplace(M, AM, Subjects, Tracker.origins(), Exempt, Unit);
   SmallPtrSet<Function *, 16> Impure;
   for (Subject &Work : Subjects) {
+    noteContractions(*Work.F);
     for (Checker *Check : Checkers) {
       if (!Work.Sites.empty() && Check(Work, Unit))
         forgetPurity(*Work.F, Impure);

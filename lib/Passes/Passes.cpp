@@ -63,6 +63,11 @@ struct Steps {
     check();
     dropTrackedLocations();
   }
+  /// For when no more optimisation is known to follow.
+  void finishChecks() {
+    did(keepContractions(M));
+    did(addRoomyNames(M));
+  }
   void dropTrackedLocations() {
     did(hasFlag(M, UnitFlag::TrackedLocations) && StripDebugInfo(M));
   }
@@ -102,7 +107,7 @@ PreservedAnalyses SmemGuardPass::run(Module &M, ModuleAnalysisManager &AM) {
     S.did(placeSizedExterns(M, AM, S.Opts));
     S.dropTrackedLocations();
   }
-  S.did(addRoomyNames(M));
+  S.finishChecks();
   return S.finish();
 }
 
@@ -135,7 +140,7 @@ PreservedAnalyses BoundsPass::run(Module &M, ModuleAnalysisManager &AM) {
     S.did(placeSizedExterns(M, AM, S.Opts));
   S.prepareChecks();
   S.check();
-  S.did(addRoomyNames(M));
+  S.finishChecks();
   return S.finish();
 }
 
@@ -168,7 +173,7 @@ PreservedAnalyses LatePass::run(Module &M, ModuleAnalysisManager &AM) {
     S.placeAndCheck();
   // Clang goes on to FinalPass, and so optimises each kernel only once.
   if (!Stock.Level)
-    S.did(addRoomyNames(M));
+    S.finishChecks();
   return S.finish();
 }
 
@@ -181,7 +186,7 @@ PreservedAnalyses FinalPass::run(Module &M, ModuleAnalysisManager &AM) {
   verifyFinal(M, AM, S.Opts);
   S.did(dropFacts(M));
   S.did(detachSecondBodies(M));
-  S.did(addRoomyNames(M));
+  S.finishChecks();
   return S.finish();
 }
 

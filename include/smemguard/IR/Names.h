@@ -90,6 +90,9 @@ constexpr Name ArrayDomain = "smemguard.arrays";
 /// An instruction's place in the list of a ShadowChecker. Made and removed
 /// within instrument.
 constexpr Name Watched = "smemguard.watched";
+/// The number of a product, on it and on the sums that take it in.
+/// noteContractions -> keepContractions, which removes it.
+constexpr Name Contracts = "smemguard.contracts";
 
 // Marker functions. They have bodies while checks are pending, so that the
 // module is a whole program at any time.

@@ -79,6 +79,11 @@ bool instrument(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
 /// Keeps the backend from hoisting what a kernel's two bodies have in common.
 bool detachSecondBodies(llvm::Module &M);
 
+/// Notes the products and sums of \p F that the backend would fuse.
+void noteContractions(llvm::Function &F);
+/// Fuses those that checks have parted since, and removes the notes.
+bool keepContractions(llvm::Module &M);
+
 } // namespace smemguard
 
 #endif
