@@ -14,6 +14,9 @@
 
 /// A weak device global that holds the context's Setup, or zeros.
 #define SMEMGUARD_SETUP_SYMBOL "__smemguard_setup_v1"
+/// A weak byte that a module has if its checked kernels may recurse. CUDA gives
+/// those only as much stack as the context's limit says.
+#define SMEMGUARD_RECURSES_SYMBOL "__smemguard_recurses_v1"
 
 namespace smemguard::shadow {
 

@@ -45,9 +45,49 @@ KERNEL(tiled) {
 // RACES: st.relaxed.cta.global.v2.b64
 KERNEL(paired) {
   __shared__ long tile[64];
-  tile[io[t]] = t;
+  tile[t] = t;
+  __syncthreads();
+  io[t] = tile[t ^ 1];
+}
+
+// Stores that data scatters are read back, and stamped only if one has been lost.
+// RACES-LABEL: define{{.*}} @scattered.smemguard(
+// RACES-NOT: store atomic
+// RACES: load i32, ptr addrspace(3)
+// RACES: @llvm.nvvm.barrier.cta.red.and
+// RACES: @__smemguard_shadow_access_list(
+KERNEL(scattered) {
+  __shared__ int tile[64];
+  if (io[t + 64])
+    tile[io[t]] = t;
   __syncthreads();
   io[t] = tile[t];
+}
+
+// A thread could not hold all that it stores in a loop.
+// RACES-LABEL: define{{.*}} @looped.smemguard(
+// RACES-NOT: @llvm.nvvm.barrier.cta.red.and
+// RACES: store atomic i64
+KERNEL(looped) {
+  __shared__ int tile[64];
+  for (int i = t; i < n; i += 64)
+    tile[io[i]] = t;
+  __syncthreads();
+  io[t] = tile[t];
+}
+
+// A relaxed atomic orders only beside a fence.
+// RACES-LABEL: define{{.*}} @fenced.smemguard(
+// RACES-NOT: _atomic(
+// RACES: @llvm.nvvm.barrier.cta.sync
+// RACES: @__smemguard_shadow_release_atomic(
+KERNEL(fenced) {
+  __shared__ int counts[64];
+  io[t] = __nvvm_atom_add_gen_i(&counts[io[t]], 1);
+  __syncthreads();
+  counts[t + 1] = n;
+  __nvvm_membar_cta();
+  io[t] = __nvvm_atom_add_gen_i(counts, 1);
 }
 
 // A vote is kept apart from the code around it.
@@ -69,6 +109,9 @@ KERNEL(dropped) {
 }
 
 // What an unknown callee does is not guessed at.
+// It may recurse, so the host is asked for deeper stacks.
+// RUN: %{ir} -O2 -mllvm -smemguard-races | grep '^@__smemguard_recurses_v1 = weak'
+// RUN: %{ir} -O2 -mllvm -smemguard-races -DFEW | not grep __smemguard_recurses
 // ALL-LABEL: define{{.*}} @opaque.smemguard(
 // ALL: @__smemguard_shadow_stop({{.*}})
 // ALL-NEXT: @elsewhere(

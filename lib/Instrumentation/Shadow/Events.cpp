@@ -88,6 +88,14 @@ static bool precedesAtomic(const Access &A) {
          });
 }
 
+bool DataAccess::isPlainStore() const {
+  auto *Store = dyn_cast<StoreInst>(I);
+  if (!Store || Atomic || !Bytes || Bytes > 16)
+    return false;
+  Type *Stored = Store->getValueOperand()->getType();
+  return Stored->isPointerTy() || Stored->getPrimitiveSizeInBits() == 8 * Bytes;
+}
+
 Event Notes::eventOf(Instruction &I) const {
   Event E{&I, {}, orderingsOf(I)};
   const MDNode *Node = I.getMetadata(names::Watched);
@@ -131,17 +139,25 @@ Event Notes::eventOf(Instruction &I) const {
 }
 
 bool smemguard::hasFence(const Body &B) {
-  return any_of(B.Events, [](const Event &E) {
-    return any_of(E.Orderings,
-                  [](const Ordering &O) { return O.K == Ordering::Fence; });
-  });
+  return any_of(B.Events,
+                [](const Event &E) { return any_of(E.Orderings, isFence); });
+}
+
+static void dropRelaxedAtomics(Event &E) {
+  erase_if(E.Orderings,
+           [](const Ordering &O) { return isAtomic(O) && O.Relaxed; });
+}
+
+void smemguard::dropUnfencedAtomics(Body &Kernel) {
+  for (Event &E : Kernel.Events)
+    if (!E.MeetsFence)
+      dropRelaxedAtomics(E);
 }
 
 void smemguard::settleAtomics(Body &B, bool HasFence) {
   for (Event &E : B.Events)
     if (!HasFence)
-      erase_if(E.Orderings,
-               [](const Ordering &O) { return isAtomic(O) && O.Relaxed; });
+      dropRelaxedAtomics(E);
     else if (any_of(E.Orderings, isAtomic))
       for (DataAccess &A : E.Accesses)
         A.Atomic = true;

@@ -51,6 +51,8 @@ struct DataAccess : Access {
 
   bool reads() const { return Kind != AccessKind::Write; }
   bool writes() const { return Kind != AccessKind::Read; }
+  /// Whether it is a store, not atomic, whose value fills its few bytes.
+  bool isPlainStore() const;
   /// Whether it touches Bytes bytes whenever it runs, and nothing else.
   bool isSimple() const {
     return Note->IsInside && By == shadow::Agent::Thread && !Count &&
@@ -78,6 +80,10 @@ struct Event {
   bool CallsUnknown = false;
   /// For a barrier, whether other threads might wait at another one.
   bool HasRival = false;
+  /// Whether some thread may fence between the same two barriers.
+  bool MeetsFence = true;
+  /// Whether the stores between those are checked by their values.
+  bool IsReadBack = false;
 
   bool isEmpty() const {
     return Accesses.empty() && Orderings.empty() && Matrices.empty() &&
@@ -115,10 +121,15 @@ struct Body {
 inline bool isAtomic(const Ordering &O) {
   return O.K == Ordering::Release || O.K == Ordering::Acquire;
 }
+inline bool isFence(const Ordering &O) { return O.K == Ordering::Fence; }
 bool hasFence(const Body &B);
 /// Relaxed atomics order nothing without a fence. With one, a volatile access
 /// is taken to be meant as an atomic.
 void settleAtomics(Body &B, bool HasFence);
+
+/// Nor do they with a barrier between them and every fence: within one block,
+/// that barrier has ordered all that the fence could. Needs findIntervals.
+void dropUnfencedAtomics(Body &Kernel);
 
 /// The variables that the asynchronous work of \p B may touch.
 llvm::SmallBitVector asynchronousVariables(const Body &B);
@@ -127,9 +138,9 @@ llvm::SmallBitVector asynchronousVariables(const Body &B);
 /// barriers that end them.
 using Interval = llvm::SmallVector<const Event *>;
 
-/// Clears MeetsWrites and MeetsReads, and sets HasRival, by what lies between
-/// the barriers of \p Kernel. \p Async are the variables that asynchronous
-/// work may touch.
+/// Clears MeetsWrites and MeetsReads, and sets HasRival and MeetsFence, by what
+/// lies between the barriers of \p Kernel. \p Async are the variables that
+/// asynchronous work may touch.
 std::vector<Interval> findIntervals(Body &Kernel,
                                     const llvm::SmallBitVector &Async);
 

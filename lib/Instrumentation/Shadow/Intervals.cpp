@@ -21,11 +21,13 @@ struct Footprint {
   SmallBitVector Reads, Writes, AtomicReads, AtomicWrites;
   /// It calls a function, which may touch any.
   bool Calls = false;
+  /// It has a fence, or an atomic that releases or acquires by itself.
+  bool Fences = false;
 
   void add(const Footprint &F) {
     Reads |= F.Reads, Writes |= F.Writes;
     AtomicReads |= F.AtomicReads, AtomicWrites |= F.AtomicWrites;
-    Calls |= F.Calls;
+    Calls |= F.Calls, Fences |= F.Fences;
   }
 };
 
@@ -68,6 +70,9 @@ Intervals::Intervals(Body &Kernel) {
       // The order of the steps within one instruction is not followed.
       bool IsMixed = E->isBlockBarrier() && !E->Accesses.empty();
       P.Own.Calls |= E->Callee || IsMixed;
+      P.Own.Fences |= any_of(E->Orderings, [](const Ordering &O) {
+        return isFence(O) || (isAtomic(O) && !O.Relaxed);
+      });
       for (DataAccess &A : E->Accesses) {
         (A.writes() ? A.Atomic ? P.Own.AtomicWrites : P.Own.Writes
          : A.Atomic ? P.Own.AtomicReads
@@ -141,7 +146,8 @@ std::vector<Interval> Intervals::apply(const SmallBitVector &Async) {
     }
   }
   for (Piece &P : Pieces)
-    for (Event *E : P.Events)
+    for (Event *E : P.Events) {
+      E->MeetsFence = P.Beside.Calls || P.Beside.Fences;
       for (DataAccess *A : make_pointer_range(E->Accesses)) {
         auto Meets = [&](SmallBitVector Plain, const SmallBitVector &Atomic) {
           if (!A->Atomic)
@@ -152,6 +158,7 @@ std::vector<Interval> Intervals::apply(const SmallBitVector &Async) {
         A->MeetsWrites = Meets(P.Beside.Writes, P.Beside.AtomicWrites);
         A->MeetsReads = Meets(P.Beside.Reads, P.Beside.AtomicReads);
       }
+    }
   return Found;
 }
 

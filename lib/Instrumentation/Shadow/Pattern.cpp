@@ -97,6 +97,7 @@ PatternFinder::PatternFinder(Function &Kernel, const Notes &Users, bool Taints)
   settleAtomics(Whole, hasFence(Whole));
   Async = asynchronousVariables(Whole);
   Intervals = findIntervals(Whole, Async);
+  dropUnfencedAtomics(Whole);
   Spreads = any_of(Whole.Events, [](const Event &E) {
     return !E.Matrices.empty() || (E.isBlockBarrier() && !E.Accesses.empty());
   });

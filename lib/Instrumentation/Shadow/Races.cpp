@@ -12,7 +12,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ShadowCode.h"
+#include "AccessList.h"
+#include "ReadBack.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -31,64 +32,42 @@ struct Run {
 
 class RaceChecker {
 public:
-  explicit RaceChecker(ShadowCode &B) : B(B) {}
+  RaceChecker(ShadowCode &B, AccessList &List) : B(B), List(List) {}
   void check(Body &Of);
 
 private:
   /// More would keep too many addresses and values alive.
   static constexpr unsigned MaxGranules = 8;
 
-  Value *describe(const DataAccess &A);
-  Value *written(const DataAccess &A, unsigned Bit, unsigned Bits);
-  void keepValue(const DataAccess &A);
-  Value *flag(ClockFlag Which) {
-    return B.CreateAnd(B.CreateExtractElement(B.clock(), Flags), Which);
+  Value *describe(const DataAccess &A) {
+    return B.describe(A, Values.contains(&A));
   }
+  Value *written(const DataAccess &A, unsigned Bit, unsigned Bits) {
+    return B.bitsOf(Values.lookup(&A), Bit, Bits);
+  }
+  void keepValue(const DataAccess &A);
   void checkAlone(const DataAccess &A);
   Value *stampInLine(ArrayRef<const DataAccess *> Accesses);
-  /// Adds a Doubtful with these first fields to the list.
-  void list(ArrayRef<Value *> Fields);
   void listQuiet(ArrayRef<const DataAccess *> Reads);
-  void flushList();
   void emit(const Run &R);
 
   ShadowCode &B;
+  AccessList &List;
   /// What each write stores, as an integer.
   DenseMap<const DataAccess *, Value *> Values;
-  AllocaInst *List = nullptr;
-  unsigned Listed = 0, MostListed = 0;
 };
 } // namespace
 
-Value *RaceChecker::describe(const DataAccess &A) {
-  return B.getInt32(
-      B.K.site(A) | (A.writes() ? Writes : 0) | (A.Atomic ? IsAtomic : 0) |
-      (A.Collective ? IsCollective : 0) | (Values.contains(&A) ? HasValue : 0) |
-      uint32_t(A.By) << AgentShift);
-}
-
 void RaceChecker::keepValue(const DataAccess &A) {
-  if (A.Kind != AccessKind::Write || A.Atomic || !A.Bytes || A.Bytes > 16)
-    return;
-  Type *Bits = B.getIntNTy(8 * A.Bytes);
-  if (auto *Store = dyn_cast<StoreInst>(A.I)) {
-    Value *V = Store->getValueOperand();
-    B.SetInsertPoint(Store);
-    if (V->getType()->isPointerTy() ||
-        V->getType()->getPrimitiveSizeInBits() == 8 * A.Bytes)
-      Values[&A] = B.CreateFreeze(B.CreateBitOrPointerCast(V, Bits));
-  } else if (isa<MemIntrinsic>(A.I) && B.isFast(A)) {
+  if (A.isPlainStore()) {
+    B.SetInsertPoint(A.I);
+    Values[&A] = B.stored(A);
+  } else if (A.Kind == AccessKind::Write && !A.Atomic &&
+             isa<MemIntrinsic>(A.I) && B.isFast(A)) {
     B.SetInsertPoint(A.I->getNextNode());
-    Values[&A] =
-        B.CreateFreeze(B.CreateAlignedLoad(Bits, A.Address, A.Alignment));
+    Values[&A] = B.CreateFreeze(
+        B.CreateAlignedLoad(B.getIntNTy(8 * A.Bytes), A.Address, A.Alignment));
   }
-}
-
-Value *RaceChecker::written(const DataAccess &A, unsigned Bit, unsigned Bits) {
-  Value *V = Values.lookup(&A);
-  if (!V || Bit >= 8 * A.Bytes)
-    return B.getIntN(Bits, 0);
-  return B.CreateZExtOrTrunc(Bit ? B.CreateLShr(V, Bit) : V, B.getIntNTy(Bits));
 }
 
 void RaceChecker::checkAlone(const DataAccess &A) {
@@ -144,7 +123,7 @@ Value *RaceChecker::stampInLine(ArrayRef<const DataAccess *> Accesses) {
            N, Count});
   }
 
-  Value *Clock = B.clock(), *Doubt = flag(SawRivals);
+  Value *Clock = B.clock(), *Doubt = B.flag(SawRivals);
   auto Look = [&](Value *Place, unsigned Count, const Piece &P) {
     Doubt = B.CreateOr(
         Doubt, B.call("inline_is_recent", I32,
@@ -199,7 +178,7 @@ void RaceChecker::listQuiet(ArrayRef<const DataAccess *> Reads) {
       Offset += A->Displacement;
       Ranges[Base].push_back({Offset, Offset + A->Bytes});
     } else {
-      list({Quiet, B.address(*A), B.bytes(*A)});
+      List.add({Quiet, B.address(*A), B.bytes(*A)});
     }
   }
   for (auto &[Base, Parts] : Ranges) {
@@ -208,45 +187,24 @@ void RaceChecker::listQuiet(ArrayRef<const DataAccess *> Reads) {
       auto [Begin, End] = *It;
       for (; It != Parts.end() && It->first <= End; ++It)
         End = std::max(End, It->second);
-      list({Quiet, B.integer({Base, Begin, AddressForm::Generic}),
-            B.getInt32(End - Begin)});
+      List.add({Quiet, B.integer({Base, Begin, AddressForm::Generic}),
+                B.getInt32(End - Begin)});
     }
   }
-}
-
-void RaceChecker::list(ArrayRef<Value *> Fields) {
-  static constexpr unsigned Offsets[] = {
-      offsetof(Doubtful, Access), offsetof(Doubtful, Address),
-      offsetof(Doubtful, Bytes), offsetof(Doubtful, Value[0]),
-      offsetof(Doubtful, Value[1])};
-  for (auto [Field, Offset] : zip_first(Fields, Offsets))
-    B.CreateStore(Field,
-                  B.CreateConstGEP1_32(B.getInt8Ty(), List,
-                                       Listed * sizeof(Doubtful) + Offset));
-  MostListed = std::max(MostListed, ++Listed);
-  if (Listed == 2 * MaxGranules)
-    flushList();
-}
-
-void RaceChecker::flushList() {
-  if (unsigned Count = std::exchange(Listed, 0))
-    B.call("access_list", {B.S.Block, B.clock(), List, B.getInt32(Count)});
 }
 
 void RaceChecker::emit(const Run &R) {
   B.SetInsertPoint(R.Before);
   if (!R.Stamped.empty() && R.Stamped.front()->Repeats)
-    B.enterIf(B.CreateIsNull(flag(SkipsRepeats)));
-  Value *Doubt = R.Stamped.empty() ? flag(SawRivals) : stampInLine(R.Stamped);
+    B.enterIf(B.CreateIsNull(B.flag(SkipsRepeats)));
+  Value *Doubt = R.Stamped.empty() ? B.flag(SawRivals) : stampInLine(R.Stamped);
   B.enterIf(B.CreateIsNotNull(Doubt), /*IsRare=*/true);
   listQuiet(R.Quiet);
   for (const DataAccess *A : R.Stamped) {
-    SmallVector<Value *> Fields{describe(*A), B.address(*A), B.bytes(*A)};
-    if (Values.contains(A))
-      Fields.append({written(*A, 0, 64), written(*A, 64, 64)});
-    list(Fields);
+    Value *Address = B.address(*A);
+    List.add(*A, Address, B.bytes(*A), Values.lookup(A));
   }
-  flushList();
+  List.flush();
 }
 
 void RaceChecker::check(Body &Of) {
@@ -265,7 +223,8 @@ void RaceChecker::check(Body &Of) {
                       AfterLast->getParent() != E.I->getParent()))
       EndRun(AfterLast);
     for (const DataAccess &A : E.Accesses) {
-      if (A.By != Agent::BulkWrite && (!A.Address || A.Note->OptedOut))
+      if ((E.IsReadBack && isStamped(A)) ||
+          (A.By != Agent::BulkWrite && (!A.Address || A.Note->OptedOut)))
         continue;
       if (!isStamped(A) && A.Pieces == 1) {
         Runs.back().Quiet.push_back(&A);
@@ -292,13 +251,8 @@ void RaceChecker::check(Body &Of) {
     for (const DataAccess *A : R.Stamped)
       if (R.Before != A->I || isa<StoreInst>(A->I))
         keepValue(*A);
-  B.SetInsertPoint(Of.F->front().begin());
-  List = B.CreateAlloca(B.getInt8Ty());
-  List->setAlignment(Align::Of<Doubtful>());
   for (const Run &R : Runs)
     emit(R);
-  List->setAllocatedType(
-      ArrayType::get(B.getInt8Ty(), MostListed * sizeof(Doubtful)));
   for (const DataAccess *A : Alone) {
     if (!A->Async)
       keepValue(*A);
@@ -315,5 +269,7 @@ void RaceChecker::check(Body &Of) {
 }
 
 void smemguard::checkRaces(Body &Of, ShadowCode &B) {
-  RaceChecker(B).check(Of);
+  AccessList List(B, *Of.F);
+  RaceChecker(B, List).check(Of);
+  readBack(Of, B, List);
 }

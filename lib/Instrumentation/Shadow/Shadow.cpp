@@ -5,6 +5,7 @@
 #include "Entry.h"
 #include "Instrumentation/Prepare/Expose.h"
 #include "Possible.h"
+#include "ReadBack.h"
 #include "smemguard/Analysis/Memory/Reachability.h"
 #include "smemguard/IR/Names.h"
 #include "smemguard/Support/Debug.h"
@@ -16,6 +17,7 @@
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 #define DEBUG_TYPE "shadow"
 
@@ -66,6 +68,7 @@ private:
   const Options &Opts;
   /// The kernel's comes first.
   std::deque<Body> Bodies;
+  std::vector<Interval> Intervals;
 };
 } // namespace
 
@@ -120,6 +123,7 @@ Function &KernelChecker::addCopyOf(Function &F) {
     Event E = Users.eventOf(I);
     Graph.classify(E);
     K.InCluster |= involvesCluster(I);
+    K.CallsUnknown |= E.CallsUnknown;
     if (isa<ReturnInst>(I) && &F == &K.Kernel)
       E.Orderings.push_back({Ordering::Exit, "return"});
     for (const Ordering &O : E.Orderings)
@@ -145,11 +149,6 @@ bool KernelChecker::plan() {
           Granule =
               commonAlignment(std::min(Granule, A.Alignment),
                               A.Bytes | (A.Count && !A.Async ? A.Scale : 0));
-      HasFinerSync |= any_of(E.Orderings, [](const Ordering &O) {
-        return !is_contained({Ordering::BlockBarrier, Ordering::Fence,
-                              Ordering::Exit, Ordering::Unknown},
-                             O.K);
-      });
     }
     if (Opts.Uninit && hasTaintUses(B, Users))
       K.Plan |= KeepsTaints;
@@ -158,7 +157,9 @@ bool KernelChecker::plan() {
   if (!Opts.Races)
     return K.keeps(KeepsTaints);
 
-  findIntervals(Bodies.front(), Async);
+  Intervals = findIntervals(Bodies.front(), Async);
+  if (!K.InCluster)
+    dropUnfencedAtomics(Bodies.front());
   bool ChecksBarriers = false;
   for (Body &B : Bodies)
     for (Event &E : B.Events) {
@@ -171,6 +172,11 @@ bool KernelChecker::plan() {
             return O.K == Ordering::WarpBarrier &&
                    !(Mask && Mask->isMinusOne());
           });
+      HasFinerSync |= any_of(E.Orderings, [](const Ordering &O) {
+        return !is_contained({Ordering::BlockBarrier, Ordering::Fence,
+                              Ordering::Exit, Ordering::Unknown},
+                             O.K);
+      });
       if (!E.Matrices.empty())
         K.Plan |= KeepsWriters | KeepsReaders;
       for (DataAccess &A : E.Accesses) {
@@ -191,8 +197,7 @@ bool KernelChecker::plan() {
 void KernelChecker::applyPattern(std::unique_ptr<AccessPattern> &Pattern) {
   Body &Own = Bodies.front();
   // It knows nothing of callees or of other blocks.
-  if (Bodies.size() > 1 || K.InCluster ||
-      any_of(Own.Events, std::mem_fn(&Event::CallsUnknown)))
+  if (Bodies.size() > 1 || K.InCluster || K.CallsUnknown)
     Pattern.reset();
   if (!Pattern)
     return;
@@ -242,6 +247,8 @@ void KernelChecker::check(KernelNotes &Of,
   }
 
   applyPattern(Of.Pattern);
+  if (!Of.Pattern || !Of.Pattern->isWhole())
+    planReadBack(Bodies.front(), Intervals, K);
   for (Body &B : Bodies) {
     ShadowCode Code(K, B.F == &First ? startClock(K, First) : stateOf(*B.F));
     discourageUnrolling(B);
@@ -285,7 +292,7 @@ ShadowChecker::ShadowChecker(Module &M, ModuleAnalysisManager &AM,
 void ShadowChecker::run() {
   Callees Graph(M, Users);
   SmallVector<Function *> Checked;
-  bool InCluster = false;
+  bool InCluster = false, MayRecurse = !recursiveFunctions(M).empty();
   for (auto &[Kernel, Of] : Kernels) {
     if (!canDuplicateBody(*Kernel)) {
       M.getContext().diagnose(DiagnosticInfoUnsupported(
@@ -298,6 +305,7 @@ void ShadowChecker::run() {
     KernelChecker Checker(*Kernel, Users, Graph, Unit);
     Checker.check(Of, Checked);
     InCluster |= Checker.K.InCluster;
+    MayRecurse |= Checker.K.CallsUnknown;
     Unit.FAM.invalidate(*Kernel, PreservedAnalyses::none());
   }
   Kernels.clear();
@@ -306,6 +314,12 @@ void ShadowChecker::run() {
   if (Checked.empty())
     return;
   linkShadowRuntime(M, InCluster);
+  if (MayRecurse) {
+    Constant *Zero = ConstantInt::get(Type::getInt8Ty(M.getContext()), 0);
+    appendToUsed(M, new GlobalVariable(M, Zero->getType(), /*isConstant=*/false,
+                                       GlobalValue::WeakAnyLinkage, Zero,
+                                       SMEMGUARD_RECURSES_SYMBOL));
+  }
   isolateExchanges(Checked);
 
   // What the optimiser has yet to run would leave the clocks in memory.

@@ -82,6 +82,26 @@ void ShadowCode::advance(StringRef Name, ArrayRef<Value *> Arguments) {
   setClock(Call);
 }
 
+Value *ShadowCode::describe(const DataAccess &A, bool HasValue) {
+  return getInt32(K.site(A) | (A.writes() ? shadow::Writes : 0) |
+                  (A.Atomic ? shadow::IsAtomic : 0) |
+                  (A.Collective ? shadow::IsCollective : 0) |
+                  (HasValue ? shadow::HasValue : 0) |
+                  uint32_t(A.By) << shadow::AgentShift);
+}
+
+Value *ShadowCode::stored(const DataAccess &A) {
+  return CreateFreeze(CreateBitOrPointerCast(
+      cast<StoreInst>(A.I)->getValueOperand(), getIntNTy(8 * A.Bytes)));
+}
+
+Value *ShadowCode::bitsOf(Value *Integer, unsigned First, unsigned Bits) {
+  if (!Integer || First >= Integer->getType()->getIntegerBitWidth())
+    return getIntN(Bits, 0);
+  return CreateZExtOrTrunc(First ? CreateLShr(Integer, First) : Integer,
+                           getIntNTy(Bits));
+}
+
 Value *ShadowCode::integer(const SyncOperand &Operand) {
   Value *Offset = getInt32(uint32_t(Operand.Offset)), *V = Operand.Base;
   if (!V)

@@ -31,7 +31,7 @@ struct KernelShadow {
   llvm::Function &Kernel;
   /// The second is for blocks whose pattern has been checked, if they need one.
   uint32_t Plan = 0, KnownPlan = 0;
-  bool InCluster = false, HasFence = false;
+  bool InCluster = false, HasFence = false, CallsUnknown = false;
   /// Whether a bad access may run, or be skipped.
   bool Recovers = false;
 
@@ -78,6 +78,15 @@ public:
   /// Whether \p A may be checked by code in line.
   bool isFast(const DataAccess &A) const {
     return A.isSimple() && !K.InCluster && !K.Recovers;
+  }
+  /// i32: \p A as the runtime takes it.
+  llvm::Value *describe(const DataAccess &A, bool HasValue);
+  /// What a plain store writes, as an integer.
+  llvm::Value *stored(const DataAccess &A);
+  /// Some \p Bits of \p Integer, from \p First on. Zero if it is null.
+  llvm::Value *bitsOf(llvm::Value *Integer, unsigned First, unsigned Bits);
+  llvm::Value *flag(shadow::ClockFlag Which) {
+    return CreateAnd(CreateExtractElement(clock(), shadow::Flags), Which);
   }
   llvm::Value *integer(const SyncOperand &Operand);
   /// i32: an address in the cluster's window.

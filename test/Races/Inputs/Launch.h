@@ -21,13 +21,14 @@ __shared__ unsigned short halves[512];
 inline unsigned words[512];
 inline unsigned short halves[512];
 extern "C" unsigned ptx_tid_x(), ptx_ctaid_x();
-void watch(void *Place, bool Writes);
+void watchRead(void *Place);
+unsigned watchWrite(void *Place, unsigned Value);
 void watchSync(bool OfWarp);
 #define KERNEL(Name) extern "C" void watched_##Name(Arguments a)
 #define THREAD ptx_tid_x()
 #define BLOCK ptx_ctaid_x()
-#define READ(Place) (watch(&(Place), false), (Place))
-#define WRITE(Place, Value) (watch(&(Place), true), (Place) = (Value))
+#define READ(Place) (watchRead(&(Place)), (Place))
+#define WRITE(Place, Value) ((Place) = watchWrite(&(Place), Value))
 #define SYNC watchSync(false)
 #define SYNC_WARP watchSync(true)
 #endif

@@ -27,13 +27,31 @@ struct Touch {
   bool Writes;
 };
 static std::map<void *, std::vector<Touch>> Touches;
-static bool Races;
+/// The last write of each place, and whether its value and another are both there since one barrier.
+struct Written {
+  unsigned Thread, Block, Value;
+  bool IsInDoubt;
+};
+static std::map<void *, Written> Contents;
+static bool Races, ReadsDoubt;
 
-void watch(void *Place, bool Writes) {
+static void watch(void *Place, bool Writes) {
   for (Touch Other : Touches[Place])
     Races |= (Writes || Other.Writes) && Other.Thread != Me && Other.When.Block == Times[Me].Block &&
              (Other.Thread / 32 != Me / 32 || Other.When.Warp == Times[Me].Warp);
   Touches[Place].push_back({Me, Times[Me], Writes});
+}
+
+void watchRead(void *Place) {
+  watch(Place, false);
+  ReadsDoubt |= Contents[Place].IsInDoubt;
+}
+
+unsigned watchWrite(void *Place, unsigned Value) {
+  watch(Place, true);
+  Written &Last = Contents[Place];
+  Last = {Me, Times[Me].Block, Value, Last.Block == Times[Me].Block && Last.Thread / 32 != Me / 32 && uint16_t(Last.Value ^ Value) && Last.Block};
+  return Value;
 }
 
 void watchSync(bool OfWarp) {
@@ -95,7 +113,7 @@ static Output launch(Kernel *K, Arguments Given) {
   Reports = 0;
   memset(__smemguard_said, 0, sizeof __smemguard_said);
   for (BlockIndex = 0; BlockIndex != GridBlocks; ++BlockIndex) {
-    sim::Open.clear(), sim::Meetings.clear(), Touches.clear();
+    sim::Open.clear(), sim::Meetings.clear(), Touches.clear(), Contents.clear();
     memset(Times, 0, sizeof Times);
     sim::run([] { Running(A); });
   }
@@ -120,7 +138,7 @@ int main() {
   if (mmap(reinterpret_cast<void *>(0x100000), 4096, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
     return 1;
   sim::Blocks = 1, sim::Patience = 8;
-  unsigned Number = 0, Clean = 0, Repeating = 0, FoundLate = 0;
+  unsigned Number = 0, Clean = 0, Repeating = 0, FoundLate = 0, Doubts = 0, MissedDoubts = 0;
   for (;;) {
     std::string Name = "k" + std::to_string(Number++);
     auto *Watched = reinterpret_cast<Kernel *>(dlsym(RTLD_DEFAULT, ("watched_" + Name).c_str()));
@@ -135,13 +153,17 @@ int main() {
       auto Fail = [&](const char *Why) { return printf("%s, launch %u: %s\n", Name.c_str(), Round, Why); };
       Arguments A = makeData(/*IsWild=*/Round >= 4);
       memcpy(Saved, Seen, sizeof Saved);
-      Races = false;
+      Races = ReadsDoubt = false;
       Output Right = launch(Watched, A), Out = launch(Checked, A);
       if (*reinterpret_cast<uint64_t *>(Pool))
         return Fail("shadow memory was not given back");
       if (!Races && (Reports || Out != Right))
         return Fail(Reports ? "a false report" : "a wrong result");
       Clean += !Races;
+      // Stamps keep a few bits of each value, so two may look alike now and then.
+      Doubts += ReadsDoubt;
+      if (ReadsDoubt && !Reports && ++MissedDoubts > 2 + Doubts / 20)
+        return Fail("threads go unreported that read one of two rival values");
       if (Reports && Round < 4)
         break;
       if (Round == 3)

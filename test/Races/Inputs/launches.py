@@ -50,8 +50,24 @@ def phase(rng):
     return [*lines, rng.choice([""] * 7 + ["if (!a.flags[3]) "]) + "SYNC;"]
 
 
+def scatter(rng):
+    """Stores alone, which are read back."""
+    array, rows = rng.choice(["words", "halves"]), range(rng.randint(1, 3))
+    guards = ["", "", "if (t != 9) ", "if (!a.flags[4]) "]
+    return [
+        *(
+            f"{rng.choice(guards)}WRITE({array}[a.keys[t] + {128 * row}], sum + t * n);"
+            for row in rows
+        ),
+        "SYNC;",
+        f"sum += READ({array}[t + {128 * rng.choice(rows)}]);",
+        "SYNC;",
+    ]
+
+
 def kernel(rng, name):
-    lines = [line for _ in range(rng.randint(1, 3)) for line in phase(rng)]
+    kinds = rng.choices([phase, scatter], [4, 1], k=rng.randint(1, 3))
+    lines = [line for kind in kinds for line in kind(rng)]
     if rng.random() < 0.3:
         lines = ["for (int i = 0; i < n / 64; ++i) {", *lines, "}"]
     return "\n".join([f"KERNEL({name}) {{", "START;", *lines, "FINISH;", "}"])

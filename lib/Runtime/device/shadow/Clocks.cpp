@@ -64,7 +64,7 @@ OUTLINE Progress ownProgress(Block &B, Clock C, uint32_t Team) {
     Met = Progress::unpack(self(B).Neighbours);
   uint32_t All = latest(Team, larger(Met.All, larger(C[Base], C[Warp])));
   return {All, latest(Team, C[Epoch] + 1),
-          unionOf(Team, laneBit() | (Met.Some > All ? Met.Lanes : 0))};
+          Team | unionOf(Team, Met.Some > All ? Met.Lanes : 0)};
 }
 
 /// Adds the asynchronous work that the team has waited for.
@@ -205,7 +205,20 @@ ENTRY(void, mask_fault)(Block *B, uint32_t Site, uint32_t Lanes) {
               Own});
 }
 
+/// Whether the whole warp meets, and this lane is at the epoch of its last
+/// meeting and has none of \p News.
+INLINE bool isInStep(Clock C, uint32_t Lanes, uint32_t News) {
+  return Lanes == AllLanes && C[Epoch] == C[Warp] && C[Epoch] + 1 < LastTime &&
+         !(C[Flags] & News);
+}
+
 ENTRY(Clock, meet_lanes)(Block *B, Clock C, uint32_t Named) {
+  if (!gpu::ballot(Named, !isInStep(C, Named, KnowsMore))) {
+    C[Flags] |= (gpu::ballot(Named, C[Flags] & Acquired) ? Acquired : 0) |
+                (gpu::ballot(Named, C[Flags] & Fenced) ? Fenced : 0);
+    C[Warp] = C[Epoch] += 1;
+    return C;
+  }
   uint32_t Team = gpu::ballot(Named, true);
   Progress Met = ownProgress(*B, C, Team);
   publishDone(*B, C, Team, Clocks(*B).own());
@@ -230,10 +243,7 @@ INLINED(Clock, sync_warp)
   C = at(C, Site);
   if (!(Plan & KeepsClocks))
     return C;
-  // Lanes that are all at the epoch of their last meeting have nothing to tell.
-  if (gpu::ballot(Lanes, Lanes != AllLanes || C[Epoch] != C[Warp] ||
-                             C[Epoch] + 1 >= LastTime ||
-                             (C[Flags] & (Acquired | KnowsMore | Fenced))))
+  if (gpu::ballot(Lanes, !isInStep(C, Lanes, Acquired | KnowsMore | Fenced)))
     return __smemguard_shadow_meet_lanes(B, C, Lanes);
   C[Warp] = C[Epoch] += 1;
   return C;

@@ -34,7 +34,7 @@ enum FunctionAttribute : int {
   LocalBytes = 3,
   MaxDynamicBytes = 8,
 };
-constexpr int EagerLoading = 1, PrintfBufferLimit = 1;
+constexpr int EagerLoading = 1, StackLimit = 0, PrintfBufferLimit = 1;
 constexpr int DeviceOptInBytes = 97, Multiprocessors = 16;
 constexpr int RelaxedCapture = 2, KernelNodeType = 0;
 constexpr unsigned NonBlockingStream = 1, MapToDevice = 2, UntimedEvent = 2;

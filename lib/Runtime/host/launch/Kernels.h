@@ -87,6 +87,7 @@ struct Launch {
 /// bring that half, so these are null in a program that has none.
 [[gnu::weak]] void noteLaunch(const Launch &L);
 [[gnu::weak]] void noteOptIn(Kernel &K, int Bytes);
+[[gnu::weak]] void noteStackLimit();
 [[gnu::weak]] void explainRefusal(const Launch &L);
 
 } // namespace smemguard::rt

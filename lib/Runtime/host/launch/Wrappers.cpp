@@ -240,9 +240,12 @@ WRAP(cudaFuncSetAttribute, (const void *Key, int Attribute, int Value)) {
 }
 
 WRAP(cudaDeviceSetLimit, (int Limit, size_t Value)) {
-  return Limit == PrintfBufferLimit && excuseBufferSize(Value)
-             ? 0
-             : cudaDeviceSetLimit(Limit, Value);
+  if (Limit == PrintfBufferLimit && excuseBufferSize(Value))
+    return 0;
+  Error E = cudaDeviceSetLimit(Limit, Value);
+  if (!E && Limit == StackLimit && noteStackLimit)
+    noteStackLimit();
+  return E;
 }
 
 // After these, a handle can come to mean another kernel.

@@ -59,6 +59,15 @@ bool connect(const Kernel &K) {
   return true;
 }
 
+void noteStackLimit() {
+  Locked Guard(Connecting);
+  unsigned long long Id;
+  for (Channel *C = Channels.first(); C; C = C->Next)
+    if (C->Stack && !cuda::driver()->cuCtxGetId(nullptr, &Id) &&
+        Id == C->ContextId)
+      deepenStack(*C);
+}
+
 void openMailboxes(bool Open) {
   for (Channel *C = Channels.first(); C; C = C->Next)
     release(C->Box.Open, uint32_t(Open));

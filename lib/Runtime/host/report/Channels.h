@@ -22,6 +22,8 @@ struct Channel {
   shadow::Setup Shadow;
   /// Where Shadow.Blocks points.
   uint64_t Blocks[2];
+  /// The limit on a thread's stack as we last raised it, or 0.
+  size_t Stack;
   /// When a kernel that is to trap was last known to be running, or 0.
   uint64_t TrapSeenAt;
   unsigned TimesStuck;

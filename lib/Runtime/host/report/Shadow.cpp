@@ -38,11 +38,34 @@ static bool allocatePool(const Kernel &K, Channel &C) {
   return Done;
 }
 
+bool deepenStack(Channel &C) {
+  // A checked function's frame is larger, and the runtime's lie on top.
+  constexpr size_t Growth = 4, ForRuntime = 2048;
+  const cuda::Driver &D = *cuda::driver();
+  size_t Limit;
+  return !D.cuCtxGetLimit(&Limit, cuda::StackLimit) &&
+         (Limit == C.Stack ||
+          (!D.cuCtxSetLimit(cuda::StackLimit, Growth * Limit + ForRuntime) &&
+           !D.cuCtxGetLimit(&C.Stack, cuda::StackLimit)));
+}
+
 void provideShadow(const Kernel &K, Channel &C) {
   cuda::DevicePointer Setup =
       cuda::findGlobal(K.Module, SMEMGUARD_SETUP_SYMBOL, sizeof C.Shadow);
   if (!Setup)
     return;
+  if (!C.Stack && cuda::findGlobal(K.Module, SMEMGUARD_RECURSES_SYMBOL, 1) &&
+      !deepenStack(C)) {
+    Text Words;
+    Words.add("not checked: races and unwritten values in kernels that may "
+              "recurse, since device %d has no room for deeper stacks; try a "
+              "smaller cudaLimitStackSize",
+              K.Device);
+    addNote(Words);
+    shadow::Setup None{nullptr, /*Sample=*/1};
+    copy(cuda::Direction::ToDevice, Setup, &None, sizeof None);
+    return;
+  }
   if (!C.Shadow.Pool && !allocatePool(K, C)) {
     Text Words;
     Words.add("not checked: races and unwritten values on device %d, which has "
