@@ -3,6 +3,7 @@
 #pragma once
 #include "host/launch/Cuda.h"
 #include "host/launch/Threads.h"
+#include "smemguard/ShadowABI.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,6 +38,11 @@ inline unsigned long long ContextIds[Devices] = {1, 2};
 inline bool NoCard, Eager, MissesTraps;
 inline rt::Atomic<bool> Printed;
 inline int Primers;
+/// Whether the modules have race checks, in kernels that recurse.
+inline bool Recurses;
+inline shadow::Setup ShadowSetup;
+constexpr size_t DeepestStack = 100000;
+inline size_t Stack = 1024;
 /// The one graph has one node.
 inline cuda::KernelNode Node;
 
@@ -86,10 +92,14 @@ Error cudaGraphNodeSetParams(Handle, cuda::GraphNode *New) { return answer(&Node
 Error cudaGraphAddNode(Handle *Added, Handle, const Handle *, const void *, size_t Fifth, cuda::GraphNode *) { Node = ((cuda::GraphNode *)Fifth)->Kernel; return answer(Added, 0x1230); }
 Error cudaDeviceReset() { endContext(); ContextIds[Device] += Devices; return 0; }
 
-Error cudaDeviceSetLimit(int, size_t) { return Printed ? cuda::InvalidValue : 0; }
+Error cudaDeviceSetLimit(int Which, size_t Bytes) {
+  if (Which == cuda::StackLimit)
+    return Bytes > DeepestStack ? 2 : answer(&Stack, Bytes);
+  return Printed ? cuda::InvalidValue : 0;
+}
 
 Error cuCtxSetLimit(int Which, size_t Bytes) { return cudaDeviceSetLimit(Which, Bytes); }
-Error cuCtxGetLimit(size_t *Out, int) { return answer(Out, 1000); }
+Error cuCtxGetLimit(size_t *Out, int Which) { return answer(Out, Which == cuda::StackLimit ? Stack : 1000); }
 Error cuCtxGetCurrent(Handle *Out) { return answer(Out, intptr_t(Device)); }
 Error cuCtxGetDevice(int *Out) { return answer(Out, Device); }
 Error cuCtxGetId(Handle, unsigned long long *Out) { return NoCard ? 3 : answer(Out, ContextIds[Device]); }
@@ -122,6 +132,7 @@ Error cuModuleLoadData(Handle *Out, const void *) { return answer(Out, nullptr);
 Error cuFuncGetModule(Handle *Out, Handle F) { return answer(Out, F); }
 Error cuFuncGetName(const char **Out, Handle F) { return answer(Out, kernel(F).Symbol); }
 Error cuKernelSetAttribute(int Which, int Bytes, const void *Key, int) { return cudaFuncSetAttribute(Key, Which, Bytes); }
+Error cuMemAlloc_v2(DevicePointer *Out, size_t) { static void *Start; return answer(Out, &Start); }
 Error cuMemHostRegister_v2(void *, size_t, unsigned) { return 0; }
 Error cuMemHostGetDevicePointer_v2(DevicePointer *Out, void *Host, unsigned) { return answer(Out, Host); }
 Error cuMemcpyDtoHAsync_v2(void *To, DevicePointer From, size_t Bytes, Handle) { memcpy(To, (void *)From, Bytes); return 0; }
@@ -129,6 +140,10 @@ Error cuMemcpyHtoDAsync_v2(DevicePointer To, const void *From, size_t, Handle) {
 Error cuModuleGetGlobal_v2(DevicePointer *Out, size_t *Bytes, Handle Module, const char *Name) {
   Kernel &K = kernel(Module);
   *Bytes = 8;
+  if (Recurses && !strcmp(Name, SMEMGUARD_SETUP_SYMBOL))
+    return *Bytes = sizeof ShadowSetup, answer(Out, &ShadowSetup);
+  if (Recurses && !strcmp(Name, SMEMGUARD_RECURSES_SYMBOL))
+    return *Bytes = 1, answer(Out, &Recurses);
   if (!strcmp(Name, SMEMGUARD_MAILBOX_SYMBOL))
     return K.Mailbox ? answer(Out, K.Mailbox) : 500;
   return K.Need.Bytes && !strcmp(Name + strlen(SMEMGUARD_NEED_PREFIX), K.Symbol) ? answer(Out, &K.Need) : 500;

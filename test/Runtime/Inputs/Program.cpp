@@ -234,6 +234,12 @@ void act(const char *Action) {
     fprintf(stderr, "primers %d\n", mock::Primers);
   } else if (Is("size-printf")) {
     fprintf(stderr, "sized %d\n", __smemguard_cudaDeviceSetLimit(PrintfBufferLimit, number("buffer")));
+  } else if (Is("recurse")) {
+    mock::Recurses = true;
+  } else if (Is("size-stack")) {
+    __smemguard_cudaDeviceSetLimit(StackLimit, number("stack"));
+  } else if (Is("show-stack")) {
+    fprintf(stderr, "stack %zu, %s\n", mock::Stack, mock::ShadowSetup.Pool ? "checked" : "unchecked");
   } else if (Is("_exit")) {
     rt::__smemguard__exit(0);
   } else if (Is("fork")) {

@@ -40,7 +40,7 @@ static bool allocatePool(const Kernel &K, Channel &C) {
 
 bool deepenStack(Channel &C) {
   // A checked function's frame is larger, and the runtime's lie on top.
-  constexpr size_t Growth = 4, ForRuntime = 2048;
+  constexpr size_t Growth = 8, ForRuntime = 2048;
   const cuda::Driver &D = *cuda::driver();
   size_t Limit;
   return !D.cuCtxGetLimit(&Limit, cuda::StackLimit) &&
