@@ -55,7 +55,7 @@ __global__ void widenedOnEachPath(int *out) {
   int x = threadIdx.x, y = threadIdx.y;
   if (y * 16 + x < 128)
     b[y][x] = 0; // expected-remark {{is proved safe}}
-  c[y][x] = 0;   // expected-remark {{is checked in place}}
+  c[y][x] = 0;   // expected-remark {{is checked once, at entry}}
   for (int i = 0; i < *out; ++i)
     if (x < 8 && y < 8)
       a[y * 8 + x] = i; // expected-remark {{is proved safe}}
@@ -65,7 +65,7 @@ __global__ void secondWarp(int *out) {
     a[threadIdx.x] = 1; // expected-remark {{is proved safe}}
   __syncthreads();
   if (threadIdx.x / 32 == 1)
-    a[threadIdx.x + 1] = 2; // expected-remark {{is checked in place}}
+    a[threadIdx.x + 1] = 2; // expected-remark {{is checked once, at entry}}
 }
 __global__ void acrossBarrier(volatile unsigned *i, unsigned n) {
   unsigned x = *i;

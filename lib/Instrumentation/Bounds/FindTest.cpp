@@ -201,9 +201,10 @@ std::optional<EntryTest> EntryTest::find(ArrayRef<BoundsSite *> Open,
     Safe = derive(Test, Open, Vars);
   }
 
-  // A copy is not worth it for a few tests that each run once.
+  // A copy is not worth it for a few tests that each run once, unless they are
+  // the last: ptxas makes better code of a body that calls no report.
   DenseSet<std::pair<unsigned, BasicBlock *>> Tests;
-  unsigned Saved = 0;
+  unsigned Saved = !Outer && Safe.Aligned.size() == Open.size() ? 4 : 0;
   for (BoundsSite *S : Safe.Aligned)
     if (!S->Family || Tests.insert({S->Family, S->A.I->getParent()}).second)
       Saved += Ctx.loops().getLoopFor(S->A.I->getParent()) ? 16 : 1;
