@@ -11,6 +11,9 @@
 //     __smemguard_shadow_access_list(<the stores>)
 //   <the program's barrier>
 //
+// The added barriers need all threads in one interval. Once some have met at
+// different __syncthreads, which is reported, the stores are just stamped.
+//
 //===----------------------------------------------------------------------===//
 
 #include "ReadBack.h"
@@ -67,9 +70,23 @@ static bool onlyStores(const Interval &Between, const Body &Kernel) {
   });
 }
 
+static bool hasRivalBarriers(const Body &Kernel) {
+  return any_of(Kernel.Events, std::mem_fn(&Event::HasRival));
+}
+
+/// Whether a thread may pass a barrier at \p E without a vote on where it was.
+static bool escapesVote(const Event &E) {
+  return E.Callee || E.CallsUnknown ||
+         any_of(E.Orderings, [](const Ordering &O) {
+           return O.K == Ordering::BlockBarrier &&
+                  (!O.Aligned || !O.Guards.empty());
+         });
+}
+
 void smemguard::planReadBack(Body &Kernel, ArrayRef<Interval> Intervals,
                              const KernelShadow &K) {
-  if (K.InCluster || K.Recovers)
+  if (K.InCluster || K.Recovers ||
+      (hasRivalBarriers(Kernel) && any_of(Kernel.Events, escapesVote)))
     return;
   // Intervals that share code are read back alike.
   EquivalenceClasses<const Event *> Groups;
@@ -113,22 +130,58 @@ static Value *get(ShadowCode &B, AllocaInst *Slot) {
   return B.CreateLoad(Slot->getAllocatedType(), Slot);
 }
 
-static void emitReadBack(ArrayRef<Pending> Stores, ShadowCode &B,
-                         AccessList &List) {
+/// The block's vote on what \p Ask emits; false unless \p InStep holds.
+static Value *emitVote(ShadowCode &B, AllocaInst *InStep,
+                       function_ref<Value *()> Ask) {
+  Value *CanVote = get(B, InStep);
+  BasicBlock *Skipped = B.GetInsertBlock();
+  Instruction *Next = B.enterIf(CanVote);
+  Value *All = B.CreateIntrinsic(
+      Intrinsic::nvvm_barrier_cta_red_and_aligned_all, {B.getInt32(0), Ask()});
+  BasicBlock *Voted = B.GetInsertBlock();
+  B.SetInsertPoint(Next);
+  PHINode *Result = B.CreatePHI(B.getInt1Ty(), 2);
+  Result->addIncoming(B.getFalse(), Skipped);
+  Result->addIncoming(All, Voted);
+  return Result;
+}
+
+/// Clears \p InStep in all threads once some have met at different barriers.
+static void watchBarriers(Body &Of, ShadowCode &B, AllocaInst *InStep) {
+  for (const Event &E : Of.Events)
+    for (const Ordering &O : E.Orderings) {
+      if (O.K != Ordering::BlockBarrier)
+        continue;
+      B.SetInsertPoint(E.I->getNextNode());
+      auto Ask = [&]() -> Value * {
+        if (!E.HasRival)
+          return B.getTrue();
+        Value *Site = B.call("inline_last_barrier", B.getInt32Ty(),
+                             {B.S.Block, B.clock()});
+        return B.CreateICmpEQ(Site, B.getInt32(B.K.site(*E.I, O.Name)));
+      };
+      B.CreateStore(emitVote(B, InStep, Ask), InStep);
+    }
+}
+
+static Value *emitAllKept(ArrayRef<Pending> Stores, ShadowCode &B) {
   B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all,
                     B.getInt32(0));
-  Value *AllWell = B.CreateIsNull(B.flag(shadow::SawRivals));
+  Value *All = B.CreateIsNull(B.flag(shadow::SawRivals));
   for (const Pending &P : Stores) {
     Value *Place = B.CreateIntToPtr(get(B, P.Address),
                                     B.getPtrTy(NVPTXAS::ADDRESS_SPACE_SHARED));
     Value *Found = B.CreateFreeze(B.CreateAlignedLoad(
         P.Stored->getAllocatedType(), Place, P.A->Alignment));
-    AllWell = B.CreateAnd(AllWell,
-                          B.CreateOr(B.CreateIsNull(get(B, P.Bytes)),
-                                     B.CreateICmpEQ(Found, get(B, P.Stored))));
+    Value *IsKept = B.CreateICmpEQ(Found, get(B, P.Stored));
+    All = B.CreateAnd(All, B.CreateOr(B.CreateIsNull(get(B, P.Bytes)), IsKept));
   }
-  AllWell = B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_red_and_aligned_all,
-                              {B.getInt32(0), AllWell});
+  return All;
+}
+
+static void emitReadBack(ArrayRef<Pending> Stores, AllocaInst *InStep,
+                         ShadowCode &B, AccessList &List) {
+  Value *AllWell = emitVote(B, InStep, [&] { return emitAllKept(Stores, B); });
   Instruction *Next = B.enterIf(B.CreateNot(AllWell), /*IsRare=*/true);
   for (const Pending &P : Stores) {
     Value *Address = get(B, P.Address), *Bytes = get(B, P.Bytes);
@@ -160,8 +213,15 @@ void smemguard::readBack(Body &Of, ShadowCode &B, AccessList &List) {
         ByBarrier[Barrier].push_back(P);
     }
   }
+  if (ByBarrier.empty())
+    return;
+  B.SetInsertPoint(Of.F->front().begin());
+  AllocaInst *InStep = B.CreateAlloca(B.getInt1Ty());
+  B.CreateStore(B.getTrue(), InStep);
+  if (hasRivalBarriers(Of))
+    watchBarriers(Of, B, InStep);
   for (auto &[Barrier, Stores] : ByBarrier) {
     B.SetInsertPoint(Barrier);
-    emitReadBack(Stores, B, List);
+    emitReadBack(Stores, InStep, B, List);
   }
 }

@@ -197,6 +197,11 @@ INLINED(Clock, after_barrier)
   return at(Clock{Time, Time, Time, (Kept ^ BarrierPhase) | Alerts}, Site);
 }
 
+/// Where the last thread arrived at the barrier that this one has just passed.
+INLINED(uint32_t, last_barrier)(Block *B, Clock C) {
+  return Stamp{load(B->Meetings[!(C[Flags] & BarrierPhase)].Arrival)}.site();
+}
+
 // __syncwarp.
 
 ENTRY(void, mask_fault)(Block *B, uint32_t Site, uint32_t Lanes) {
