@@ -10,9 +10,16 @@ RUN_TIME_ONLY = {
     "cluster-attribute-dropped-at-launch",
     "graph-node-without-shared-bytes",
     "opt-in-lowered-by-smaller-plan",
-    # GPU/Races/samples.test has these, and the samples of synchronisation.
+    # These need the toolkit's headers.
+    "barrier-object-in-shared-memory",
+    "hardware-warp-id-as-index",
     "harmless-collisions",
+    "parts-aliased-on-purpose",
+    "swizzled-tile-off-its-period",
     "syncwarp-then-one-lane-arrives",
+    "tma-box-taller-than-slot",
+    "tma-target-member-misaligned",
+    "wgmma-wider-than-its-tile",
 }
 
 
