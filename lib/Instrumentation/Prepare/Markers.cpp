@@ -16,6 +16,8 @@ Function *smemguard::declareMarker(Module &M, StringRef Name,
        {Attribute::NoUnwind, Attribute::WillReturn, Attribute::NoSync,
         Attribute::NoFree, Attribute::NoCallback, Attribute::NoMerge})
     F->addFnAttr(Kind);
+  // Or the inliner would pass over functions that it takes without checks.
+  F->addFnAttr("call-inline-cost", "0");
   return F;
 }
 
