@@ -186,6 +186,7 @@ PreservedAnalyses FinalPass::run(Module &M, ModuleAnalysisManager &AM) {
   verifyFinal(M, AM, S.Opts);
   S.did(dropFacts(M));
   S.did(detachSecondBodies(M));
+  S.did(loadBeforeReports(M));
   S.finishChecks();
   return S.finish();
 }

@@ -78,6 +78,8 @@ bool instrument(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
 
 /// Keeps the backend from hoisting what a kernel's two bodies have in common.
 bool detachSecondBodies(llvm::Module &M);
+/// Keeps ptxas from setting up global accesses after a test.
+bool loadBeforeReports(llvm::Module &M);
 
 /// Notes the products and sums of \p F that the backend would fuse.
 void noteContractions(llvm::Function &F);

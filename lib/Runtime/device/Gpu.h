@@ -42,20 +42,6 @@ inline uint32_t milliseconds() {
 /// Lets other threads run, those of this warp too.
 inline void nap() { asm volatile("nanosleep.u32 50000;" ::: "memory"); }
 
-/// ptxas divides a kernel's moves and additions between two pipes by counting
-/// all its instructions, the runtime's among them. These multiplies even out
-/// the runtime's comparisons, so that the kernel's loops divide as without it.
-inline void evenOutPipes() {
-  uint32_t Value = SMEMGUARD_REGISTER("clock");
-#define SMEMGUARD_SQUARE "mad.lo.u32 %0, %0, %0, %0; "
-#pragma unroll
-  for (int I = 0; I != 72; ++I)
-    asm volatile(
-        SMEMGUARD_SQUARE SMEMGUARD_SQUARE SMEMGUARD_SQUARE SMEMGUARD_SQUARE
-        : "+r"(Value));
-#undef SMEMGUARD_SQUARE
-  asm volatile("nanosleep.u32 %0;" ::"r"(Value >> 24));
-}
 [[noreturn]] inline void trap() { __builtin_trap(); }
 /// ptxas serialises wgmma if a thread can trap while one is under way, and one
 /// thread cannot wait for it alone. brkpt ends the kernel before the wait.

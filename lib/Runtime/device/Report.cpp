@@ -94,7 +94,6 @@ INLINE bool isElected(const Culprit &C, bool Traps) {
   if (gpu::fetchMax(C.state().First, Rank) >= Rank ||
       gpu::load(C.state().Claimed))
     return false;
-  gpu::evenOutPipes();
   wait(GatherMs);
   return gpu::load(C.state().First) == rank() &&
          (!Traps || gpu::load(EarliestSite) == ~C.site().Index) &&
@@ -124,20 +123,24 @@ INLINE bool deliver(Mailbox *Box, const Culprit &C, bool Recovered) {
                  [&](Mailbox &To) { fill(To.Record, C, Recovered); });
 }
 
+namespace {
+struct PrintArguments {
+  const char *Name;
+  uint64_t Bytes;
+  const char *Access, *Variable, *File;
+  uint32_t Line, Column;
+  const char *Function;
+  Dim3 Thread, Block;
+  const char *Unit;
+  int64_t Offset;
+  uint32_t Limit;
+};
+} // namespace
+
 /// The short report for when no host side listens.
-[[gnu::flatten]] INLINE void print(const Culprit &C) {
+[[gnu::flatten]] INLINE void print(const Culprit &C,
+                                   volatile PrintArguments &Out) {
   const Tables &T = __smemguard_tables;
-  struct {
-    const char *Name;
-    uint64_t Bytes;
-    const char *Access, *Variable, *File;
-    uint32_t Line, Column;
-    const char *Function;
-    Dim3 Thread, Block;
-    const char *Unit;
-    int64_t Offset;
-    uint32_t Limit;
-  } volatile Out;
   bool IsSubobject = C.G->Of == Scope::Subobject;
   bool IsPart = C.G->Of == Scope::Part;
   Out.Name = IsSubobject     ? "subobject"
@@ -184,6 +187,12 @@ INLINE void publishCount(SiteState &State) {
   }
 }
 
+INLINE void awaitReport() {
+  for (uint32_t Start = gpu::milliseconds();
+       !gpu::load(Reported) && gpu::milliseconds() - Start < 3 * PatienceMs;)
+    gpu::nap();
+}
+
 /// If printf could return into a kernel, ptxas would keep the kernel to the
 /// calling convention, and save its convergence barriers inside its loops.
 [[noreturn, gnu::noinline]] static void
@@ -193,8 +202,14 @@ printAndTrap(const Group *G, uint32_t Which, int64_t Offset, uint64_t Bytes,
 static void printAndTrap(const Group *G, uint32_t Which, int64_t Offset,
                          uint64_t Bytes, uint32_t Limit, uint32_t Address,
                          uint32_t Variable) {
-  print({G, Which, Offset, Bytes, Limit, Address, Variable});
-  gpu::release(Reported, 1u);
+  // On the stack they would give every kernel a frame to set up.
+  static PrintArguments Arguments asm("__smemguard_print_arguments");
+  static uint32_t Taken asm("__smemguard_print_taken");
+  if (gpu::claim(Taken)) {
+    print({G, Which, Offset, Bytes, Limit, Address, Variable}, Arguments);
+    gpu::release(Reported, 1u);
+  }
+  awaitReport();
   gpu::trap();
 }
 
@@ -203,9 +218,7 @@ static void printAndTrap(const Group *G, uint32_t Which, int64_t Offset,
   // A trap ends every thread, so the others wait for the one that reports. They
   // must not wait for its trap: ptxas may hold that back until the warp meets.
   if (!isElected(C, /*Traps=*/true)) {
-    for (uint32_t Start = gpu::milliseconds();
-         !gpu::load(Reported) && gpu::milliseconds() - Start < 3 * PatienceMs;)
-      gpu::nap();
+    awaitReport();
   } else {
     if (!deliver(gpu::load(TheMailbox), C, /*Recovered=*/false) && MayPrint)
       printAndTrap(C.G, C.Which, C.Offset, C.Bytes, C.Limit, C.Address,
@@ -225,8 +238,8 @@ INLINE void reportAndGoOn(Culprit C, bool MayPrint) {
     if (!isElected(C, /*Traps=*/false))
       return;
     Mailbox *Box = gpu::load(TheMailbox);
-    if (!deliver(Box, C, /*Recovered=*/true))
-      return MayPrint ? print(C) : void();
+    if (PrintArguments Arguments; !deliver(Box, C, /*Recovered=*/true))
+      return MayPrint ? print(C, Arguments) : void();
     gpu::store(State.Slot, &Box->Counts[gpu::load(Box->Slot)]);
     gpu::release(Box->Lock, 0u);
     gpu::fetchAddInOrder(State.Pending, HasSlot);

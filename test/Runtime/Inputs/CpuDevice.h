@@ -42,7 +42,6 @@ inline void nap() {
   if (Trapped)
     trap();
 }
-inline void evenOutPipes() {}
 
 /// Like the GPU's, takes each argument at its natural alignment.
 inline void print(const char *Format, void *Arguments) {
