@@ -57,6 +57,16 @@ __global__ void inHalves(const int *in, short *out) {
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(out[i]) : "f"(table[0][i])); // expected-remark {{is checked once, at entry to its loop}}
 }
 
+// A thread for which the condition is false passes the test, whatever its bounds.
+__global__ void allIterationsOrNone(const int *in, float *out) {
+  bool inside = in[threadIdx.x] > 0;
+  for (int i = 0, count = *in; i < count; ++i) {
+    out[i] = 0;
+    if (inside)
+      out[i + count] = table[0][i]; // expected-remark {{is checked once, at entry to its loop}}
+  }
+}
+
 // The threads of a warp must stay in one loop.
 __global__ void withShuffle(const int *in, float *out) {
   for (int i = 0, count = *in; i < count; ++i)

@@ -28,6 +28,9 @@ struct StockPipeline {
 bool measureRegisters(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
                       const Options &Opts, StockPipeline &Stock);
 
+/// Whether \p F was measured, and has no registers to spare below its limit.
+bool fillsItsStep(const llvm::Function &F);
+
 /// Gives the checked code its limits, once it has its checks.
 void limitRegisters(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
                     const Options &Opts);

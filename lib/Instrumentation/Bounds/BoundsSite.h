@@ -34,6 +34,18 @@ struct BoundsSite : Site {
   std::array<llvm::Value *, 5> inputs() const {
     return {At.Offset, Bytes, Size, Part.Start, Part.End};
   }
+  /// Visits each value that its test or its report uses.
+  void forEachValue(llvm::function_ref<void(llvm::Value *&)> Visit) {
+    llvm::SmallVector<llvm::Value **, 16> All = {
+        &A.Address,  &At.Id,    &At.Offset,        &Bytes,
+        &Size,       &Position, &Period,           &Rank,
+        &Part.Start, &Part.End, &Part.StartBefore, &Part.EndAfter};
+    for (Guard &When : A.Guards)
+      All.append({&When.Operand, &When.Against});
+    for (llvm::Value **V : All)
+      if (*V)
+        Visit(*V);
+  }
   Verdict verdict() const { return std::max(Range, Alignment); }
 };
 

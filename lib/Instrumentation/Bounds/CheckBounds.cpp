@@ -3,7 +3,7 @@
 // A site that is proved costs nothing. Sites that are safe for every launch
 // that passes a test are covered by running that test once:
 //
-//   entry:   br (blockDim.x * 4 <= %dynamic_smem_size), label %fast, %checked
+//   fork:    br (blockDim.x * 4 <= %dynamic_smem_size), label %fast, %checked
 //   fast:    the body, with tests only where nothing could be proved
 //   checked: a copy of the body, with a test for every site that is not proved
 //
@@ -197,9 +197,11 @@ bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
     });
     std::vector<Group> All =
         groupSites(Sites, Verdict::AtEntry, DT, Opts.Recover);
-    duplicateBody(F, *Test, LI, All);
+    ArmSplitter Arms;
+    BasicBlock &Checked = duplicateBody(F, *Test, Ctx, All, Arms);
+    Arms.update(Groups);
     if (Opts.Fallbacks)
-      announceFallback(F, Test->describe());
+      announceFallback(Checked, Test->describe());
     append_range(Groups, All);
   }
   std::vector<TestedLoop> Loops = emitLoopTests(Planned.Loops, Groups);

@@ -11,6 +11,7 @@
 #include "EntryTest.h"
 #include "smemguard/IR/InlineAsm.h"
 #include "smemguard/Passes/Steps.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
@@ -65,8 +66,14 @@ bool smemguard::detachSecondBodies(Module &M) {
     BasicBlock *Start = F.empty() ? nullptr : EntryTest::checkedBodyOf(F);
     if (!Start)
       continue;
-    SmallVector<BasicBlock *> Blocks;
-    DominatorTree(F).getDescendants(Start, Blocks);
+    DominatorTree DT(F);
+    SmallVector<BasicBlock *> Blocks =
+        filter_to_vector(make_pointer_range(F),
+                         [&](BasicBlock *B) { return DT.dominates(Start, B); });
+    // The fast body is to follow its branch, which spares it a jump.
+    for (BasicBlock *Block : Blocks)
+      Block->moveAfter(&F.back());
+    Changed = true;
     OwnAddresses Own(&Start->front());
     for (BasicBlock *Block : Blocks)
       for (Instruction &I : *Block)

@@ -20,9 +20,7 @@ public:
 
   Value *value(Value *V);
   Value *isIn(Value *V, const ConstantRange &Range);
-  Value *isNotNegative(const Polynomial &P) {
-    return B.CreateIsNotNeg(polynomial(P, typeFor(P)));
-  }
+  Value *isNotNegative(const Polynomial &P);
   IRBuilder<> B;
 
 private:
@@ -47,7 +45,7 @@ private:
 /// loses the flags that promise things about its operands.
 Value *Evaluator::value(Value *V) {
   auto *I = dyn_cast<Instruction>(V);
-  if (!I || I->getParent() == B.GetInsertBlock())
+  if (!I || isa<AllocaInst>(I) || I->getParent() == B.GetInsertBlock())
     return V;
   if (Value *Done = Values.lookup(V))
     return Done;
@@ -135,25 +133,38 @@ Value *Evaluator::polynomial(const Polynomial &P, Type *Ty) {
   return Sum ? Sum : Constant::getNullValue(Ty);
 }
 
+Value *Evaluator::isNotNegative(const Polynomial &P) {
+  // The optimiser cannot see that `272 - x >= 0` is `x <= 272`.
+  Type *Ty = typeFor(P);
+  Polynomial Taken = Polynomial() - P.variablePart();
+  if (typeFor(Taken) == Ty && isInt<32>(P.constantTerm()) &&
+      all_of(Taken.terms(), [](auto &T) { return T.Coefficient > 0; }))
+    return B.CreateICmpSLE(polynomial(Taken, Ty),
+                           ConstantInt::getSigned(Ty, P.constantTerm()));
+  return B.CreateIsNotNeg(polynomial(P, Ty));
+}
+
 /// The constraints of the empty inline PTX that a test's result goes through.
+/// That of a function, unlike a loop's, is also `nomerge`.
 static constexpr StringLiteral Hiding = "=b,0";
 
 BasicBlock *EntryTest::checkedBodyOf(Function &F) {
-  auto *Branch = dyn_cast<BranchInst>(F.getEntryBlock().getTerminator());
-  auto *Call = Branch && Branch->isConditional()
-                   ? dyn_cast<CallInst>(Branch->getCondition())
-                   : nullptr;
-  auto *Asm = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
-  if (!Asm || Asm->getConstraintString() != Hiding)
-    return nullptr;
-  BasicBlock *Start = Branch->getSuccessor(1);
-  return Start->getSinglePredecessor() && Start->phis().empty() ? Start
-                                                                : nullptr;
+  for (BasicBlock &Block : F) {
+    auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+    auto *Call = Branch && Branch->isConditional()
+                     ? dyn_cast<CallInst>(Branch->getCondition())
+                     : nullptr;
+    auto *Asm = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+    if (!Asm || Asm->getConstraintString() != Hiding || !Call->cannotMerge())
+      continue;
+    BasicBlock *Start = Branch->getSuccessor(0);
+    if (Start->getSinglePredecessor() && Start->phis().empty())
+      return Start;
+  }
+  return nullptr;
 }
 
 Value *EntryTest::emit(Instruction &Before) const {
-  assert((Proof->context().isInLoop() || Before.getParent()->isEntryBlock()) &&
-         "a function's entry test is not at its entry");
   assert(all_of(Conditions,
                 [&](const Polynomial &P) {
                   return Proof->symbols().isUniform(P);
@@ -177,10 +188,12 @@ Value *EntryTest::emit(Instruction &Before) const {
   // What the optimiser learnt from the test would make it rewrite the fast
   // body, mostly for the worse: an index known not to be negative loses its
   // steps.
-  CallInst *Hidden =
-      emitPTX(E.B, "", Hiding, E.B.CreateAnd(Parts), E.B.getInt1Ty());
+  CallInst *Hidden = emitPTX(
+      E.B, "", Hiding, E.B.CreateNot(E.B.CreateAnd(Parts)), E.B.getInt1Ty());
   Hidden->setDoesNotAccessMemory();
-  return Hidden;
+  if (!Proof->context().isInLoop())
+    Hidden->setCannotMerge();
+  return E.B.CreateNot(Hidden);
 }
 
 std::string EntryTest::describe() const {

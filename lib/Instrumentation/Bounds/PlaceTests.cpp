@@ -12,6 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Arms.h"
 #include "GroupTest.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -25,8 +26,6 @@ using namespace smemguard;
 
 /// What moves up stays in registers for longer.
 static constexpr unsigned MaxBatch = 20, MaxMoved = 32;
-/// The instructions in an arm that ptxas would predicate.
-static constexpr unsigned MaxArm = 12;
 
 static MDNode *unlikely(const Value &V) {
   return MDBuilder(V.getContext()).createUnlikelyBranchWeights();
@@ -188,15 +187,10 @@ void Batcher::addAt(const Member &M, Instruction &Latest) {
 
 void Batcher::add(const Group &G) {
   Instruction &First = *G.front().A.I;
-  BasicBlock *Arm = First.getParent(), *Fork = Arm->getSinglePredecessor();
-  auto *Branch = Fork ? dyn_cast<BranchInst>(Fork->getTerminator()) : nullptr;
-  auto IsProgram = [](Instruction &I) {
-    return !I.hasMetadata(LLVMContext::MD_nosanitize);
-  };
+  BasicBlock *Arm = First.getParent();
   // A test that stays in the arm must not be overtaken by a later one.
-  if (Branch && Branch->isConditional() && Arm->getSingleSuccessor() &&
-      !(Reach && Reach->getParent() == Arm) &&
-      hasNItemsOrLess(Arm->begin(), Arm->end(), MaxArm, IsProgram) &&
+  if (BranchInst *Branch = branchInto(*Arm);
+      Branch && !(Reach && Reach->getParent() == Arm) &&
       all_of(make_range(Arm->begin(), First.getIterator()), canTestAcross)) {
     Member M{&G, Branch->getCondition(), Branch->getSuccessor(0) == Arm};
     if (moveInputs(M, *Branch))
@@ -210,8 +204,9 @@ static Value *ifReached(IRBuilderBase &B, const Member &M, Value *Fails) {
                 : Fails;
 }
 
-void smemguard::emitChecks(ArrayRef<Group> Groups, const SharedVariables &Vars,
-                           FaultReporter &Reporter, bool Recover) {
+void smemguard::emitChecks(MutableArrayRef<Group> Groups,
+                           const SharedVariables &Vars, FaultReporter &Reporter,
+                           bool Recover) {
   // Last first: a skipped load is then replaced only after every test that uses
   // it, and the test of a copy's write encloses that of its read, whose failure
   // writes zeros.
@@ -220,6 +215,14 @@ void smemguard::emitChecks(ArrayRef<Group> Groups, const SharedVariables &Vars,
       emitRecovering(G, Vars, Reporter);
     return;
   }
+  ArmSplitter Arms;
+  const BasicBlock *Last = nullptr;
+  for (const Group &G : Groups) {
+    if (G.front().A.I->getParent() != Last)
+      Arms.splitBefore(*G.front().A.I);
+    Last = G.front().A.I->getParent();
+  }
+  Arms.update(Groups);
   Batcher Placed(*Groups.front().front().A.I->getFunction(), Vars);
   for (const Group &G : Groups)
     Placed.add(G);

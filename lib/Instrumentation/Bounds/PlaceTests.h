@@ -37,8 +37,9 @@ std::vector<Group> groupSites(llvm::ArrayRef<BoundsSite> Sites, Verdict From,
 /// the terminator of the block that runs in its stead.
 llvm::Instruction *skipIf(llvm::Value *Fails, llvm::Instruction &I);
 
-void emitChecks(llvm::ArrayRef<Group> Groups, const SharedVariables &Vars,
-                FaultReporter &Reporter, bool Recover);
+void emitChecks(llvm::MutableArrayRef<Group> Groups,
+                const SharedVariables &Vars, FaultReporter &Reporter,
+                bool Recover);
 
 } // namespace smemguard
 

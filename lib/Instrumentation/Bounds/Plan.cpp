@@ -150,28 +150,56 @@ static bool canCopy(const Loop &L) {
   return true;
 }
 
+/// If \p Block runs in every iteration of \p L or in none, on what that
+/// depends.
+static std::optional<Switches> switchesOf(BasicBlock *Block, const Loop &L,
+                                          const DominatorTree &DT) {
+  Switches Found;
+  while (!DT.dominates(Block, L.getLoopLatch())) {
+    BasicBlock *From = Block->getSinglePredecessor();
+    auto *Branch = From ? dyn_cast<BranchInst>(From->getTerminator()) : nullptr;
+    if (!Branch || !Branch->isConditional() ||
+        !L.isLoopInvariant(Branch->getCondition()))
+      return std::nullopt;
+    Found.push_back({Branch->getCondition(), Branch->getSuccessor(0) == Block});
+    Block = From;
+  }
+  return Found;
+}
+
 /// If a correct thread failed the test, its warp would run both copies. So it
 /// covers only accesses that are sure to reach their bounds: those in every
 /// iteration of a counted loop.
 static void planLoops(MutableArrayRef<BoundsSite> Sites,
                       const SharedVariables &Vars, Prover &Whole, Plan &Out) {
   const ProofContext &Ctx = Whole.context();
-  MapVector<Loop *, SmallVector<BoundsSite *>> Loops;
-  for (BoundsSite *S : openSites(Sites))
-    if (Loop *L = Ctx.loops().getLoopFor(S->A.I->getParent());
-        L && L->isInnermost() && L->getLoopLatch() && S->A.Guards.empty() &&
-        !S->Rank &&
-        Ctx.dominators().dominates(S->A.I->getParent(), L->getLoopLatch()))
-      Loops[L].push_back(S);
+  MapVector<Loop *, std::pair<Switches, SmallVector<BoundsSite *>>> Loops;
+  for (BoundsSite *S : openSites(Sites)) {
+    Loop *L = Ctx.loops().getLoopFor(S->A.I->getParent());
+    if (!L || !L->isInnermost() || !L->getLoopLatch() || !S->A.Guards.empty() ||
+        S->Rank)
+      continue;
+    std::optional<Switches> On =
+        switchesOf(S->A.I->getParent(), *L, Ctx.dominators());
+    if (!On)
+      continue;
+    // One test serves the accesses that have the fewest switches.
+    auto &[Fewest, Open] = Loops[L];
+    if (Open.empty() || On->size() < Fewest.size())
+      Fewest = *On, Open.clear();
+    if (*On == Fewest)
+      Open.push_back(S);
+  }
   Loops.remove_if([&](auto &Entry) {
     return !Ctx.isCounted(*Entry.first) || !canCopy(*Entry.first);
   });
-  for (auto &[L, Open] : Loops.getArrayRef().take_front(MaxLoops)) {
+  for (auto &[L, Covered] : Loops.getArrayRef().take_front(MaxLoops)) {
+    auto &[On, Open] = Covered;
     auto Inner = std::make_unique<ProofContext>(Ctx.within(*L));
     SiteProver Plain(Open, Vars, *Inner, {}, &Whole.ranges());
     if (std::optional<EntryTest> Test =
             EntryTest::find(Open, Vars, Plain, &Whole))
-      Out.Loops.push_back({L, std::move(Inner), std::move(*Test)});
+      Out.Loops.push_back({L, std::move(Inner), std::move(*Test), On});
   }
 }
 

@@ -7,10 +7,16 @@
 
 namespace smemguard {
 
+/// Conditions that do not change in a loop, innermost first, and what each must
+/// be.
+using Switches = llvm::SmallVector<std::pair<llvm::Value *, bool>, 2>;
+
 struct LoopTest {
   llvm::Loop *L;
   std::unique_ptr<ProofContext> Ctx;
   EntryTest Test;
+  /// Unless these hold, no access that the test covers happens.
+  Switches On;
 };
 
 struct Plan {

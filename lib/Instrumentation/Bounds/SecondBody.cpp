@@ -1,8 +1,10 @@
 //===- SecondBody.cpp - The copy that runs if the entry test fails --------===//
 
 #include "SecondBody.h"
+#include "Fork.h"
 #include "smemguard/IR/InlineAsm.h"
 #include "smemguard/IR/Names.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -46,20 +48,36 @@ smemguard::makeCheckedCopy(ArrayRef<BasicBlock *> Blocks,
   return Copies;
 }
 
-void smemguard::duplicateBody(Function &F, const EntryTest &Test,
-                              const LoopInfo &LI,
-                              MutableArrayRef<Group> Groups) {
-  BasicBlock &Entry = F.getEntryBlock();
-  BasicBlock *Fast = Entry.splitBasicBlock(Entry.begin(), "smemguard.fast");
-  for (Instruction &I : make_early_inc_range(*Fast))
-    if (auto *Slot = dyn_cast<AllocaInst>(&I);
-        Slot && isa<Constant>(Slot->getArraySize()))
-      Slot->moveBefore(Entry.getTerminator()->getIterator());
+BasicBlock &smemguard::duplicateBody(Function &F, const EntryTest &Test,
+                                     const ProofContext &Ctx,
+                                     MutableArrayRef<Group> Groups,
+                                     ArmSplitter &Arms) {
+  // The test is computed from the code as the prover saw it.
+  BasicBlock *Fork = BasicBlock::Create(F.getContext(), "smemguard.test", &F);
+  Instruction *Jump = new UnreachableInst(F.getContext(), Fork);
+  Value *Passes = Test.emit(*Jump);
 
+  Instruction *At = findFork(F, Groups, Ctx, Arms);
+  Arms.update(Groups);
+  BasicBlock *Shared = At->getParent();
+  BasicBlock *Fast = Shared->splitBasicBlock(At, "smemguard.fast");
+  Shared->getTerminator()->setSuccessor(0, Fork);
+  Fork->moveAfter(Shared);
+  if (Shared->isEntryBlock())
+    for (Instruction &I : make_early_inc_range(*Fast))
+      if (auto *Slot = dyn_cast<AllocaInst>(&I);
+          Slot && isa<Constant>(Slot->getArraySize()))
+        Slot->moveBefore(Shared->getTerminator()->getIterator());
+
+  DenseSet<BasicBlock *> After(from_range, depth_first(Fast));
   ValueToValueMapTy Map;
-  SmallVector<BasicBlock *> Copies =
-      makeCheckedCopy(to_vector(make_pointer_range(drop_begin(F))),
-                      LI.getLoopsInPreorder(), Map);
+  SmallVector<BasicBlock *> Copies = makeCheckedCopy(
+      filter_to_vector(make_pointer_range(F),
+                       [&](BasicBlock *B) { return After.contains(B); }),
+      filter_to_vector(Ctx.loops().getLoopsInPreorder(),
+                       [&](Loop *L) { return After.contains(L->getHeader()); }),
+      Map);
+  auto *Checked = cast<BasicBlock>(Map[Fast]);
 
   // What the optimiser finds in both bodies it would hoist or sink, and the
   // fast one would no longer be the code that the stock compiler makes.
@@ -67,37 +85,31 @@ void smemguard::duplicateBody(Function &F, const EntryTest &Test,
     IRBuilder<> B(&Before);
     emitPTX(B, "")->addFnAttr(Attribute::NoMerge);
   };
-  PutFence(Copies.front()->front());
+  PutFence(Checked->front());
   for (BasicBlock *Block : Copies)
     if (isa<ReturnInst>(Block->getTerminator()))
       PutFence(Block->back());
 
-  Instruction *Jump = Entry.getTerminator();
   IRBuilder<>(Jump).CreateCondBr(
-      Test.emit(*Jump), Fast, Copies.front(),
+      Passes, Fast, Checked,
       MDBuilder(F.getContext()).createLikelyBranchWeights());
   Jump->eraseFromParent();
 
-  auto Remap = [&](auto *&V) {
-    if (Value *Copy = V ? Map.lookup(V) : nullptr)
-      V = cast<std::remove_reference_t<decltype(*V)>>(Copy);
-  };
   for (Group &G : Groups)
     for (BoundsSite &S : G) {
-      Remap(S.A.I);
-      for (Value **V : {&S.A.Address, &S.At.Id, &S.At.Offset, &S.Bytes, &S.Size,
-                        &S.Position, &S.Period, &S.Rank, &S.Part.Start,
-                        &S.Part.End, &S.Part.StartBefore, &S.Part.EndAfter})
-        Remap(*V);
-      for (Guard &When : S.A.Guards)
-        Remap(When.Operand), Remap(When.Against);
+      S.A.I = cast<Instruction>(Map[S.A.I]);
+      S.forEachValue([&](Value *&V) {
+        if (Value *Copy = Map.lookup(V))
+          V = Copy;
+      });
     }
+  return *Checked;
 }
 
-void smemguard::announceFallback(Function &F, StringRef Test) {
+void smemguard::announceFallback(BasicBlock &Checked, StringRef Test) {
+  Function &F = *Checked.getParent();
   Module &M = *F.getParent();
-  BasicBlock &Entry = F.getEntryBlock();
-  IRBuilder<> B(&Entry.getTerminator()->getSuccessor(1)->front());
+  IRBuilder<> B(&Checked.front());
   auto *Said = new GlobalVariable(M, B.getInt32Ty(), /*isConstant=*/false,
                                   GlobalValue::InternalLinkage, B.getInt32(0),
                                   names::SaidFallback);
@@ -121,7 +133,8 @@ void smemguard::announceFallback(Function &F, StringRef Test) {
     Values.push_back(B.CreateIntrinsic(ID, {}));
   auto *Fields = StructType::get(
       M.getContext(), map_to_vector(Values, std::mem_fn(&Value::getType)));
-  Value *Arguments = IRBuilder<>(&Entry.front()).CreateAlloca(Fields);
+  Value *Arguments =
+      IRBuilder<>(&F.getEntryBlock().front()).CreateAlloca(Fields);
   for (auto [N, V] : enumerate(Values))
     B.CreateStore(V, B.CreateStructGEP(Fields, Arguments, N));
   Value *Format = B.CreateGlobalString(

@@ -33,8 +33,13 @@ smemguard::emitLoopTests(ArrayRef<LoopTest> Tests,
     Instruction *Jump =
         SplitBlockPredecessors(Header, T.L->getLoopPredecessor(), ".test")
             ->getTerminator();
+    Value *IsSafe = T.Test.emit(*Jump);
+    IRBuilder<> B(Jump);
+    for (auto [Switch, Is] : T.On)
+      IsSafe = B.CreateSelect(Switch, Is ? IsSafe : B.getTrue(),
+                              Is ? B.getTrue() : IsSafe);
     // An instruction, even if the test is a constant.
-    auto *Passed = new FreezeInst(T.Test.emit(*Jump), "", Jump->getIterator());
+    auto *Passed = new FreezeInst(IsSafe, "", Jump->getIterator());
     Loops.push_back({Header, Passed});
     for (Group &G : Groups)
       if (T.L->contains(G.front().A.I) && isCoveredAtLoop(G))

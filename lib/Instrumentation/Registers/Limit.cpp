@@ -43,6 +43,12 @@ static unsigned topOfStep(unsigned Registers) {
                               MostRegisters);
 }
 
+bool smemguard::fillsItsStep(const Function &F) {
+  const MDNode *Node = F.getMetadata(names::Registers);
+  unsigned Stock = Node ? TupleReader(*Node).number() : 0;
+  return Stock && Stock == topOfStep(Stock);
+}
+
 static unsigned chooseLimit(Function &Entry, const Reach &R,
                             const Options &Opts, const Ptxas &Assembler) {
   unsigned Stock = 0;

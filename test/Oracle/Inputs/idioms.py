@@ -140,6 +140,16 @@ class IdiomKernel:
         read = f"(int)LOAD(u8, {self.table}, (TX + {self.small()}) % 64) % 4"
         return self.rng.choice([f"{read} + n", f"{read} * m", f"n - {read}"])
 
+    def loading_arms(self):
+        """A test comes between an arm's load and its access."""
+        lines = []
+        for _ in range(self.rng.randint(1, 3)):
+            test = self.rng.choice([f"TX < {self.small()}", "TX & 1", "n > 4"])
+            read = f"LOAD(u8, {self.table}, (TX + {self.small()}) % 64)"
+            index = self.rng.choice([f"{RANK} + n", f"{read} % 4 * m + TX", "TX * m"])
+            lines.append(f"if ({test}) STORE(u32, {self.array}, {index}, {read});")
+        return [*lines, "BARRIER();", self.use(f"{RANK} + {self.small()}")]
+
     def data_loop(self, i):
         rng = self.rng
         kind, step = rng.choice(["int", "int", "u32", "long"]), rng.choice([1, 1, 2, 3])
@@ -173,6 +183,10 @@ class IdiomKernel:
             body.append(self.use(f"{i} + {self.small()}"))
         if rng.random() < 0.3:
             body.append(f"if (sum & 1) {self.use('sum % 7 * m')}")
+        for _ in range(rng.choice([0, 0, 1, 2])):
+            switch = rng.choice(["row & 1", "TX < 3", "n > 4", "count != m"])
+            other = rng.choice(["sum += 3;", self.use(f"{i} * 5 + row")])
+            body = [f"if ({switch}) {{", *body, "} else {", other, "}"]
         return [f"for ({head}) {{ TICK();", *body, "}"]
 
     def data_loops(self):
@@ -218,5 +232,6 @@ IDIOMS = [
     IdiomKernel.warps,
     IdiomKernel.vectors,
     IdiomKernel.carved,
-    *[IdiomKernel.data_loops] * 4,
+    *[IdiomKernel.loading_arms] * 2,
+    *[IdiomKernel.data_loops] * 5,
 ]
