@@ -1,6 +1,7 @@
 // A counted loop whose bounds are known only on entering it is tested there, once.
 // RUN: %verdicts -O2 %s
 // RUN: %checked -O2 -DONLY_ROW -fno-discard-value-names -emit-llvm %s -o - | FileCheck %s
+// RUN: %checked -O2 -DONLY_ROW -fno-discard-value-names %s -o - | FileCheck %s --check-prefix=PTX
 // RUN: %checked -O2 -DONLY_ROW -mllvm -smemguard-races -Rpass=smemguard %s -o /dev/null 2>&1 | FileCheck %s --check-prefix=RACES
 // RACES: load of 'table' is checked once, at entry to its loop
 
@@ -15,6 +16,10 @@ __shared__ float table[64][32];
 // CHECK: %add.3 = fadd
 // CHECK: {{^}}for.body.checked:
 // CHECK: br i1 %{{.*}}, label %{{.*}}, label %{{.*}}, !prof
+// Nor does ptxas unroll it a second time.
+// PTX:      // %for.body{{$}}
+// PTX-NEXT: Loop Header
+// PTX-NEXT: .pragma "nounroll"
 __global__ void dataRow(const int *in, float *out) {
   int row = in[threadIdx.x], count = in[1024];
   float sum = 0;

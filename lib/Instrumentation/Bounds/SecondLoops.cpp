@@ -50,6 +50,18 @@ smemguard::emitLoopTests(ArrayRef<LoopTest> Tests,
   return Loops;
 }
 
+/// ptxas would unroll again what LLVM has unrolled. Where threads differ in
+/// their counts, the warp then runs a remainder for each of its factors.
+static void unrollOnlyOnce(Loop &L) {
+  LLVMContext &Ctx = L.getHeader()->getContext();
+  MDNode *Done =
+      MDNode::get(Ctx, MDString::get(Ctx, "llvm.loop.unroll.disable"));
+  L.setLoopID(makePostTransformationMetadata(
+      Ctx, L.getLoopID(), {},
+      MDNode::get(
+          Ctx, {MDString::get(Ctx, "llvm.loop.unroll.followup_all"), Done})));
+}
+
 void smemguard::duplicateLoops(Function &F, ArrayRef<TestedLoop> Loops) {
   if (Loops.empty())
     return;
@@ -66,6 +78,7 @@ void smemguard::duplicateLoops(Function &F, ArrayRef<TestedLoop> Loops) {
     ValueToValueMapTy Map;
     Map[Passed] = ConstantInt::getFalse(F.getContext());
     makeCheckedCopy(L.getBlocks(), &L, Map);
+    unrollOnlyOnce(L);
     SmallVector<BasicBlock *> Exits;
     L.getUniqueExitBlocks(Exits);
     for (BasicBlock *Exit : Exits)
