@@ -1,5 +1,5 @@
-# Builds a sample's two forms at each optimisation level, or the one that ONLY
-# names. The fixed form must draw no warning.
+# Builds a sample's two forms at each optimisation level, or with ONLY=fixed
+# just that one. The fixed form must draw no warning.
 set -euo pipefail
 source=$1 out=$2 levels=$3 headers=$4 link=$5
 shift 5
@@ -18,6 +18,5 @@ for level in $levels; do
   done
   [ "${ONLY-}" = fixed ] ||
     "$@" "${flags[@]}" -w "$source" -o "$out.O$level.faulty" $link
-  [ "${ONLY-}" = faulty ] ||
-    "$@" "${flags[@]}" -Werror -DFIXED "$source" -o "$out.O$level.fixed" $link
+  "$@" "${flags[@]}" -Werror -DFIXED "$source" -o "$out.O$level.fixed" $link
 done

@@ -1,5 +1,5 @@
-# Runs a sample's faulty form. It must be reported as the kind that its first
-# line gives, at its FAULT line and, for a race, at its CAUSE line too.
+# Runs a sample's two forms. The faulty one must be reported as the kind that its
+# first line gives, at its FAULT line and, for a race, at its CAUSE line too.
 set -euxo pipefail
 source=$1 out=$2 levels=$3
 kind=$(sed -n 's|^// kind: ||p' "$source")
@@ -13,4 +13,5 @@ for level in $levels; do
     line=$(grep -n "// $mark" "$source" | cut -d: -f1)
     grep -q "$(basename "$source"):$line:" <<< "$report"
   done
+  "$out.O$level.fixed" 2>&1 | count 0
 done
