@@ -14,12 +14,15 @@
 using namespace llvm;
 using namespace smemguard;
 
-bool smemguard::usesWarpgroups(const Reach &R) {
-  return any_of(R.Functions, [](const Function *F) {
-    return any_of(instructions(F), [](const Instruction &I) {
-      return anySync(I, Sync::Starts, Sync::Multiply);
-    });
+bool smemguard::usesWarpgroups(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    return anySync(I, Sync::Starts, Sync::Multiply);
   });
+}
+
+bool smemguard::usesWarpgroups(const Reach &R) {
+  return any_of(R.Functions,
+                [](const Function *F) { return usesWarpgroups(*F); });
 }
 
 Reachability::Reachability(Module &M, const SharedVariables &Vars) {

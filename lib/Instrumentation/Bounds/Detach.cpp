@@ -81,7 +81,7 @@ bool smemguard::detachSecondBodies(Module &M) {
         if (!isa<CallBase>(I) || !cast<CallBase>(I).isInlineAsm())
           for (Use &Operand : I.operands())
             if (Value *New = Own.of(Operand); New != Operand)
-              Operand = New, Changed = true;
+              Operand = New;
   }
   return Changed;
 }

@@ -11,13 +11,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Fork.h"
-#include "smemguard/Analysis/Sync/Sync.h"
+#include "smemguard/Analysis/Memory/Reachability.h"
 #include "smemguard/Instrumentation/Registers.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 using namespace smemguard;
@@ -68,13 +67,6 @@ static bool crowdsLoop(Instruction &At, const ProofContext &Ctx) {
          });
 }
 
-/// ptxas serialises wgmma across a branch.
-static bool hasWarpgroups(Function &F) {
-  return any_of(instructions(F), [](const Instruction &I) {
-    return anySync(I, Sync::Starts, Sync::Multiply);
-  });
-}
-
 Instruction *smemguard::findFork(Function &F, ArrayRef<Group> Groups,
                                  const ProofContext &Ctx, ArmSplitter &Arms) {
   const DominatorTree &DT = Ctx.dominators();
@@ -85,7 +77,8 @@ Instruction *smemguard::findFork(Function &F, ArrayRef<Group> Groups,
   while (Bypassed.contains(At->getParent()))
     At = DT[At->getParent()]->getIDom()->getBlock()->getTerminator();
 
-  if (isAmidLoads(*At) || crowdsLoop(*At, Ctx) || hasWarpgroups(F))
+  // ptxas serialises wgmma across a branch.
+  if (usesWarpgroups(F) || isAmidLoads(*At) || crowdsLoop(*At, Ctx))
     return &F.getEntryBlock().front();
   if (At->isTerminator() &&
       First->getParent()->getSinglePredecessor() == At->getParent())

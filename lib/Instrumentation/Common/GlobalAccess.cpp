@@ -1,9 +1,9 @@
 //===- GlobalAccess.cpp - Keeps a kernel's global accesses cheap ----------===//
 //
 // Each global access names a descriptor, which ptxas loads at the last place
-// that comes before all of them. After a test that is in divergent code, where
-// the descriptor cannot go into a uniform register, and every access then takes
-// two moves more. A load beside each report keeps it ahead of the tests.
+// that comes before all of them. If that is after a test, it is in divergent
+// code, so the descriptor cannot go into a uniform register and each access
+// takes two moves more. A load beside each report keeps it ahead of the tests.
 //
 //===----------------------------------------------------------------------===//
 

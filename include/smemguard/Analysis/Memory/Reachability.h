@@ -23,6 +23,7 @@ struct Reach {
 
 /// Whether any function of \p R multiplies with wgmma.
 bool usesWarpgroups(const Reach &R);
+bool usesWarpgroups(const llvm::Function &F);
 
 class Reachability {
 public:
