@@ -97,5 +97,22 @@ __global__ void wideWindow(signed char *by) {
   if (i >= first && i < first + 65)
     a[threadIdx.x + *by] = 1; // expected-remark {{is checked in place}}
 }
+__global__ void manyGuards(int *i) {
+  int x = i[0], y = i[1], z = i[2];
+  if ((x > 0) & (x < 5) & (y > i[3]) & (y < i[4]) & (z > i[5]) & (z < i[6]) & (y != z))
+    a[x * 15] = 1; // expected-remark {{is proved safe}}
+}
+__global__ void clampedBeforeGuard(int last, volatile int *out) {
+  int x = threadIdx.x, above = x + 1 < last ? x + 1 : last;
+  *out = above;
+  if (x <= last && x < 63)
+    a[above] = 1; // expected-remark {{is proved safe}}
+}
+__global__ void clampedUnguarded(int last, volatile int *out) {
+  int x = threadIdx.x, above = x + 1 < last ? x + 1 : last;
+  *out = above;
+  if (x < 63)
+    a[above] = 1; // expected-remark {{is checked}}
+}
 
 __global__ void read(int *i) { *i = a[*i & 63]; } // expected-remark {{is proved safe}}

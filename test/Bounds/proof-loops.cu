@@ -41,6 +41,20 @@ __global__ void triangleTooFar() {
     for (int j = 0; j <= i + 1; j++)
       a[i * 10 + j] = j; // expected-remark {{is checked once, at entry to its loop}}
 }
+__global__ void fromOuterCounter(int n) {
+  for (int i = 0; i < n; i++)
+    for (int j = i; j < n; j++)
+      for (int k = i; k < j; k++)
+        a[k * n + j] += i; // expected-remark-re 2 {{{{is checked once, at entry$}}}}
+}
+__global__ void fromPastTheLimit(int n) {
+  for (int i = 0; i <= n; i++) {
+    int j = i;
+    do
+      a[j] = i; // expected-remark-re {{{{is checked (in place|once, at entry to its loop)}}}}
+    while (++j != n);
+  }
+}
 __global__ void counted(int n) {
   for (int i = 0; i < n; i++)
     a[i] = i; // expected-remark {{is checked once, at entry}}

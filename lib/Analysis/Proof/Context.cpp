@@ -140,8 +140,10 @@ static void addComparison(Condition C, SmallVectorImpl<Condition> &Out,
 }
 
 static void decompose(Value *Test, bool Holds, SmallVectorImpl<Condition> &Out,
-                      unsigned Depth = 4) {
+                      unsigned Depth = 10) {
   Value *L, *R;
+  if (Out.size() >= MaxConditions)
+    return;
   if (auto *Compare = dyn_cast<ICmpInst>(Test)) {
     Type *Ty = Compare->getOperand(0)->getType();
     if (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64)

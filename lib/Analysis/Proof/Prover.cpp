@@ -30,6 +30,7 @@ private:
              unsigned Depth);
   void splitAt(BasicBlock &Join, const Polynomial &P, bool Loose,
                unsigned Depth);
+  bool holdsEitherWay(const Polynomial &P, AtomId X);
   Polynomial better(const Polynomial &A, const Polynomial &B);
   Fact best();
   void record(const Polynomial &P, bool Loose);
@@ -162,6 +163,18 @@ void Prover::Search::splitAt(BasicBlock &Join, const Polynomial &P, bool Loose,
   explore(Worst ? Worst->P : 0, Loose || (Worst && Worst->Loose), Depth + 1);
 }
 
+/// The facts of a clamp are from where it is made, which may be ahead of the
+/// guards that bound its operands.
+bool Prover::Search::holdsEitherWay(const Polynomial &P, AtomId X) {
+  auto *Pick = Terms[X].K == Atom::Signed
+                   ? dyn_cast<MinMaxIntrinsic>(Terms[X].V)
+                   : nullptr;
+  return Pick && Owner.Nesting <= MaxSplits && !Owner.Ctx.isOutside(Pick) &&
+         all_of(Pick->args(), [&](Value *Operand) {
+           return Owner.holds(P.substitute(X, Terms.exact(Operand)), At);
+         });
+}
+
 void Prover::Search::explore(const Polynomial &P, bool Loose, unsigned Depth) {
   if (Proved || !P.isValid())
     return;
@@ -196,6 +209,7 @@ void Prover::Search::explore(const Polynomial &P, bool Loose, unsigned Depth) {
     if (PHINode *Phi = phiOf(Terms[X]);
         Phi && Atoms.size() > 1 && !Terms[Atoms[1]].Uniform)
       splitAt(*Phi->getParent(), P, Loose, Depth);
+    Proved = Proved || (SignOnly && !Uniform && holdsEitherWay(P, X));
   }
   if (Uniform)
     return;

@@ -140,6 +140,37 @@ bool Ranges::isDisjoint(Instruction &Or) const {
   return (Operand(0).Zero | Operand(1).Zero).isAllOnes();
 }
 
+/// An inner loop may start at the counter of an outer one that has the same
+/// limit. That counter is in order if it is so on entering and on going round.
+bool Ranges::isKnown(Condition Goal, Point P) const {
+  SmallVector<Condition, 8> Before = conditionsAt(P);
+  bool AreNatural =
+      of(Goal.Left).isAllNonNegative() && of(Goal.Right).isAllNonNegative();
+  auto Says = [&](CmpInst::Predicate Given, Value *Left, Value *Right) {
+    if (AreNatural)
+      Given = ICmpInst::getSignedPredicate(Given);
+    return Left == Goal.Left && Right == Goal.Right &&
+           (Given == Goal.Predicate ||
+            Given == CmpInst::getStrictPredicate(Goal.Predicate));
+  };
+  if (refine(Goal.Left, Before)
+          .icmp(Goal.Predicate, refineThrough(Goal.Right, Before)) ||
+      any_of(Before, [&](const Condition &G) {
+        return Says(G.Predicate, G.Left, G.Right) ||
+               Says(CmpInst::getSwappedPredicate(G.Predicate), G.Right, G.Left);
+      }))
+    return true;
+  // Each level of the nest may ask twice.
+  constexpr unsigned MaxLoopDepth = 5;
+  std::optional<Recurrence> R = Ctx.recurrence(Goal.Left);
+  if (!R || !R->Step || !R->L->contains(P.Block) || P.To == R->L->getHeader() ||
+      R->L->getLoopDepth() > MaxLoopDepth ||
+      !Ctx.isInvariant(Goal.Right, *R->L))
+    return false;
+  return isKnown({Goal.Predicate, R->First, Goal.Right}, R->Entry) &&
+         isKnown({Goal.Predicate, R->Next, Goal.Right}, R->Back);
+}
+
 /// A counter that starts on one side of its limit and moves toward it by steps
 /// that cannot jump over it, stays on that side for as long as it differs.
 Condition Ranges::orderLoopTest(Condition C, Point Back) const {
@@ -159,16 +190,7 @@ Condition Ranges::orderLoopTest(Condition C, Point Back) const {
     auto Order = Step->isNegative() ? CmpInst::ICMP_SGT : CmpInst::ICMP_SLT;
     auto AtStart =
         Lead.isZero() ? CmpInst::getNonStrictPredicate(Order) : Order;
-    SmallVector<Condition, 8> Before = Ctx.conditionsAt(R->Entry);
-    auto Says = [&](CmpInst::Predicate P, Value *L, Value *Right) {
-      return L == R->First && Right == Limit && (P == Order || P == AtStart);
-    };
-    if (refine(R->First, Before).icmp(AtStart, refineThrough(Limit, Before)) ||
-        any_of(Before, [&](const Condition &G) {
-          return Says(G.Predicate, G.Left, G.Right) ||
-                 Says(CmpInst::getSwappedPredicate(G.Predicate), G.Right,
-                      G.Left);
-        }))
+    if (isKnown({AtStart, R->First, Limit}, R->Entry))
       return {Order, Moving, Limit};
   }
   return C;

@@ -135,6 +135,57 @@ class IdiomKernel:
             f"Ptr p = AT(u8, {self.array}, {start});", f"USE({kind}, p, TX);"
         )
 
+    def triangle(self):
+        """The inner loop may start at its end, or past it, and only break out."""
+        rng = self.rng
+        first, guard, outer = rng.choice(
+            [
+                (0, "n > 0", "i < n"),
+                (0, "n > 0", "i <= n"),
+                (0, "n > 0", "i < m + 2"),
+                (8, "n > 0", "i < n"),
+            ]
+        )
+        index = rng.choice(["j * n + i", "i * n + j", "j"])
+        return [
+            f"int i = {first};",
+            f"if ({guard}) do {{ TICK();",
+            "int j = i; do { TICK();",
+            self.use(f"{index} + {self.small()}"),
+            f"for (int k = i; k < j; ++k) {{ TICK(); {self.use('k')} }}",
+            f"if (ATOMIC({self.table}, 0, 1u) % 8 == 7) break;",
+            "} while (++j != n);",
+            f"}} while (++{outer});",
+        ]
+
+    def clamped(self):
+        """Neighbours are clamped first, and many guards bound the limits later."""
+        rng = self.rng
+        guards = ["x >= low", "x <= high", "x > r", f"x < {rng.randint(5, 9)} - r"]
+        guards += ["TY < 2", "n != 3", "m != 5"]
+        rng.shuffle(guards)
+        return [
+            "int x = TX, low = 4 - n, high = m;",
+            "int below = MAX(x - 1, low), above = MIN(x + 1, high);",
+            "out[0] = below + above;",
+            *self.repeated(
+                f"if ({' & '.join(f'({g})' for g in guards)}) {{",
+                self.use(rng.choice(["below", "below + m"])),
+                self.use(rng.choice(["above - 1", "above - 2", "above - 2"])),
+                "}",
+            ),
+        ]
+
+    def lookups(self):
+        """A store to global memory may change a key that is read later."""
+        lines = []
+        for i in range(self.rng.randint(3, 12)):
+            key = f"LOAD(int, GLOBAL(global), TX + {i})"
+            lines.append(self.use(f"{key} + {self.small()}"))
+            if self.rng.random() < 0.3:
+                lines.append(f"STORE(int, GLOBAL(global), TX + {i} + m, n);")
+        return lines
+
     def datum(self):
         """Known to the thread, but not at the kernel's entry."""
         read = f"(int)LOAD(u8, {self.table}, (TX + {self.small()}) % 64) % 4"
@@ -232,6 +283,9 @@ IDIOMS = [
     IdiomKernel.warps,
     IdiomKernel.vectors,
     IdiomKernel.carved,
+    IdiomKernel.lookups,
+    *[IdiomKernel.clamped] * 2,
+    *[IdiomKernel.triangle] * 3,
     *[IdiomKernel.loading_arms] * 2,
     *[IdiomKernel.data_loops] * 5,
 ]

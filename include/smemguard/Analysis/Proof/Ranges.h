@@ -58,6 +58,7 @@ private:
                              llvm::ArrayRef<Condition> Known) const;
   llvm::ConstantRange refineThrough(llvm::Value *V,
                                     llvm::ArrayRef<Condition> Known) const;
+  bool isKnown(Condition Goal, Point P) const;
   Condition orderLoopTest(Condition C, Point Back) const;
 
   const ProofContext &Ctx;
