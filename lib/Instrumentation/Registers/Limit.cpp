@@ -140,7 +140,8 @@ void smemguard::limitRegisters(Module &M, ModuleAnalysisManager &AM,
     if (!isKernel(*Entry) ||
         (!isWholeProgram(M) && any_of(R.Functions, callsLinkedCode)))
       ByBody.insert_range(R.Functions);
-    else if (Limit < MostRegisters)
+    // Under launch bounds alone, ptxas may take 32 once it has to spill.
+    else if (Limit < MostRegisters || Entry->hasFnAttribute("nvvm.maxntid"))
       Entry->addFnAttr("nvvm.maxnreg", std::to_string(Limit));
   }
   for (auto [F, Limit] : Least)
