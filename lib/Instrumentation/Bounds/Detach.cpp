@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EntryTest.h"
+#include "Outline.h"
 #include "smemguard/IR/InlineAsm.h"
 #include "smemguard/Passes/Steps.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -61,20 +62,23 @@ struct OwnAddresses {
 } // namespace
 
 bool smemguard::detachSecondBodies(Module &M) {
-  bool Changed = false;
+  bool Changed = false, MayOutline = mayOutline(M);
   for (Function &F : M) {
     BasicBlock *Start = F.empty() ? nullptr : EntryTest::checkedBodyOf(F);
     if (!Start)
       continue;
+    BasicBlock *Addresses = Start;
+    Start = Start->splitBasicBlock(Start->begin());
     DominatorTree DT(F);
     SmallVector<BasicBlock *> Blocks =
         filter_to_vector(make_pointer_range(F),
                          [&](BasicBlock *B) { return DT.dominates(Start, B); });
     // The fast body is to follow its branch, which spares it a jump.
+    Addresses->moveAfter(&F.back());
     for (BasicBlock *Block : Blocks)
       Block->moveAfter(&F.back());
     Changed = true;
-    OwnAddresses Own(&Start->front());
+    OwnAddresses Own(Addresses->getTerminator());
     for (BasicBlock *Block : Blocks)
       for (Instruction &I : *Block)
         // Inline PTX may need its operand to be a constant.
@@ -82,6 +86,10 @@ bool smemguard::detachSecondBodies(Module &M) {
           for (Use &Operand : I.operands())
             if (Value *New = Own.of(Operand); New != Operand)
               Operand = New;
+    if (MayOutline) {
+      std::iter_swap(Blocks.begin(), find(Blocks, Start));
+      outlineBody(Blocks);
+    }
   }
   return Changed;
 }

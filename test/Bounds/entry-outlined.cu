@@ -1,0 +1,33 @@
+// The checked body of a kernel with no register to spare is a function, which names no shared variable.
+// REQUIRES: cuda
+// RUN: %checked -O2 %s -o - | FileCheck %s
+// RUN: for flags in -g -fcuda-short-ptr; do %clang %bare %device -O2 %bounds $flags -c %s -o %t.o || exit 1; done
+// RUN: %checked -O2 -fgpu-rdc %s -o - | FileCheck %s --check-prefix=LINKED
+// LINKED:     .entry full(
+// LINKED-NOT: _checked
+
+#include "../Inputs/crowded.h"
+
+#define KERNEL(Name, Values)                                                               \
+  extern "C" __global__ __launch_bounds__(1024, 2) void Name(unsigned *io, Shape shape) {  \
+    __shared__ unsigned tile[256];                                                         \
+    io[threadIdx.x] = crowded<Values>(shape, tile, threadIdx.x, io[threadIdx.x]);          \
+  }
+
+// CHECK-LABEL: .entry full(
+// CHECK-NOT:   st.local
+// CHECK:       call.uni full_$_smemguard_$_checked
+// CHECK-NOT:   __smemguard_report
+// CHECK:       End function
+KERNEL(full, 48)
+
+// CHECK-LABEL: .entry light(
+// CHECK-NOT:   _checked
+// CHECK:       __smemguard_report
+KERNEL(light, 2)
+
+// CHECK-LABEL: .func full_$_smemguard_$_checked(
+// CHECK-NOT:   E4tile
+// CHECK:       __smemguard_report
+// CHECK-NOT:   E4tile
+// CHECK:       End function
