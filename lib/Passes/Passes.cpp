@@ -185,6 +185,7 @@ PreservedAnalyses FinalPass::run(Module &M, ModuleAnalysisManager &AM) {
     S.placeAndCheck();
   verifyFinal(M, AM, S.Opts);
   S.did(dropFacts(M));
+  S.did(overlapLoads(M));
   S.did(detachSecondBodies(M));
   S.did(loadBeforeReports(M));
   S.finishChecks();

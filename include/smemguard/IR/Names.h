@@ -128,6 +128,8 @@ constexpr Name DynamicMemory = "__smemguard_dynamic",
 /// Set once a function has said that it failed its entry test. instrument ->
 /// the backend.
 constexpr Name SaidFallback = "__smemguard_said_fallback";
+/// Written when a test fails, and never read. overlapLoads -> the backend.
+constexpr Name Sink = "__smemguard_sink";
 /// abi::Tables and the abi::SiteStates. instrument -> the device runtime.
 constexpr Name Tables = "__smemguard_tables", Sites = "__smemguard_sites";
 /// The device runtime's entries, by whether they return, plus 2 for those that

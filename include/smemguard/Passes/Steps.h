@@ -78,6 +78,8 @@ bool instrument(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
 
 /// Keeps the backend from hoisting what a kernel's two bodies have in common.
 bool detachSecondBodies(llvm::Module &M);
+/// Moves loads from global and local memory ahead of the tests before them.
+bool overlapLoads(llvm::Module &M);
 /// Keeps ptxas from setting up global accesses after a test.
 bool loadBeforeReports(llvm::Module &M);
 
