@@ -8,23 +8,17 @@
 
 #include "../Inputs/crowded.h"
 
-#define KERNEL(Name, Values)                                                               \
-  extern "C" __global__ __launch_bounds__(1024, 2) void Name(unsigned *io, Shape shape) {  \
-    __shared__ unsigned tile[256];                                                         \
-    io[threadIdx.x] = crowded<Values>(shape, tile, threadIdx.x, io[threadIdx.x]);          \
-  }
-
 // CHECK-LABEL: .entry full(
 // CHECK-NOT:   st.local
 // CHECK:       call.uni full_$_smemguard_$_checked
 // CHECK-NOT:   __smemguard_report
 // CHECK:       End function
-KERNEL(full, 48)
+CROWDED_KERNEL(full, 48)
 
 // CHECK-LABEL: .entry light(
 // CHECK-NOT:   _checked
 // CHECK:       __smemguard_report
-KERNEL(light, 2)
+CROWDED_KERNEL(light, 2)
 
 // CHECK-LABEL: .func full_$_smemguard_$_checked(
 // CHECK-NOT:   E4tile
