@@ -14,7 +14,7 @@ python3 - $results <<'END'
 import json, sys
 codes = [test["code"] for test in json.load(open(sys.argv[1]))["tests"]]
 passed = sum(code in ("PASS", "XFAIL") for code in codes)
-skipped = sum(code in ("UNSUPPORTED", "SKIPPED", "EXCLUDED") for code in codes)
+skipped = codes.count("UNSUPPORTED")
 print(f"{passed} passed, {len(codes) - passed - skipped} failed, {skipped} skipped")
 END
 exit $status

@@ -86,7 +86,7 @@ class GPUTest(lit.formats.FileBasedTest):
         text = text.replace(test.config.test_source_root, f"{BUNDLE}/test")
         Path(f"{base}.run").write_text(text, encoding="utf-8")
         if not self.run:
-            return lit.Test.Result(lit.Test.SKIPPED, f"built into {self.bundle}")
+            return lit.Test.Result(lit.Test.UNSUPPORTED, f"built into {self.bundle}")
         ran = subprocess.run(
             [sys.executable, self.bundle / "run", name],
             capture_output=True,
