@@ -76,7 +76,8 @@ bool isChecked(const llvm::Module &M);
 bool instrument(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
                 const Options &Opts);
 
-/// Keeps the backend from hoisting what a kernel's two bodies have in common.
+/// Keeps the backend from hoisting what a kernel's two bodies have in common,
+/// and outlines the checked one where registers are short.
 bool detachSecondBodies(llvm::Module &M);
 /// Moves loads from global and local memory ahead of the tests before them.
 bool overlapLoads(llvm::Module &M);
