@@ -25,8 +25,8 @@ __attribute__((host, device, always_inline)) inline unsigned crowded(const Shape
   return sum + tile[thread];
 }
 
-#define CROWDED_KERNEL(Name, Values)                                                       \
-  extern "C" __global__ __launch_bounds__(1024, 2) void Name(unsigned *io, Shape shape) {  \
-    __shared__ unsigned tile[256];                                                         \
-    io[threadIdx.x] = crowded<Values>(shape, tile, threadIdx.x, io[threadIdx.x]);          \
+#define CROWDED_KERNEL(Name, Values)                                                      \
+  extern "C" __global__ __launch_bounds__(1024, 2) void Name(unsigned *io, Shape shape) { \
+    __shared__ unsigned tile[256];                                                        \
+    io[threadIdx.x] = crowded<Values>(shape, tile, threadIdx.x, io[threadIdx.x]);         \
   }
