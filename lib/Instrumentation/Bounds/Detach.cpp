@@ -62,13 +62,16 @@ struct OwnAddresses {
 } // namespace
 
 bool smemguard::detachSecondBodies(Module &M) {
-  bool Changed = false, MayOutline = mayOutline(M);
-  for (Function &F : M) {
-    BasicBlock *Start = F.empty() ? nullptr : EntryTest::checkedBodyOf(F);
-    if (!Start)
-      continue;
-    BasicBlock *Addresses = Start;
-    Start = Start->splitBasicBlock(Start->begin());
+  SmallVector<BasicBlock *> Bodies;
+  for (Function &F : M)
+    if (BasicBlock *Body = EntryTest::checkedBodyOf(F))
+      Bodies.push_back(Body);
+  if (Bodies.empty())
+    return false;
+  bool MayOutline = mayOutline(M);
+  for (BasicBlock *Addresses : Bodies) {
+    Function &F = *Addresses->getParent();
+    BasicBlock *Start = Addresses->splitBasicBlock(Addresses->begin());
     DominatorTree DT(F);
     SmallVector<BasicBlock *> Blocks =
         filter_to_vector(make_pointer_range(F),
@@ -77,7 +80,6 @@ bool smemguard::detachSecondBodies(Module &M) {
     Addresses->moveAfter(&F.back());
     for (BasicBlock *Block : Blocks)
       Block->moveAfter(&F.back());
-    Changed = true;
     OwnAddresses Own(Addresses->getTerminator());
     for (BasicBlock *Block : Blocks)
       for (Instruction &I : *Block)
@@ -91,5 +93,5 @@ bool smemguard::detachSecondBodies(Module &M) {
       outlineBody(Blocks);
     }
   }
-  return Changed;
+  return true;
 }
