@@ -1,4 +1,4 @@
-// A checked body that is a function of its own gives the kernel's results, and reports in the kernel's name.
+// A checked body that is a function of its own gives the kernel's results, and reports the access and its launch.
 // BUILD: %clang %toolkit -O2 %bounds -S --cuda-device-only %s -o - | grep 'call.*_checked'
 // BUILD: %clang %toolkit -O2 %bounds %s -o %t %cudart
 // RUN: for rounds in 8 9; do %t $rounds 2>&1 | FileCheck %s --check-prefix=RIGHT --implicit-check-not=smemguard || exit 1; done
@@ -7,15 +7,12 @@
 // CHECK:      smemguard: out-of-bounds: 4-byte write past the end of 'tile'
 // CHECK-NEXT:   at {{.*}}crowded.h:17:{{.*}} thread (0,0,0)
 // CHECK:        element [288], valid [0..255]
-// CHECK:        launched at {{.*}}outlined.cu:[[#@LINE+18]]
+// CHECK:        launched at {{.*}}outlined.cu:[[#@LINE+15]]
 
 #include "../../Inputs/crowded.h"
 #include "Inputs/program.h"
 
-__global__ __launch_bounds__(1024, 2) void full(unsigned *io, Shape shape) {
-  __shared__ unsigned tile[256];
-  io[threadIdx.x] = crowded<48>(shape, tile, threadIdx.x, io[threadIdx.x]);
-}
+CROWDED_KERNEL(full, 48)
 
 // Nine rounds fail the entry test, though the ninth stores nothing.
 int main(int, char **argv) {
