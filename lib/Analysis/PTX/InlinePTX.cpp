@@ -46,7 +46,7 @@ public:
   void run(SmallVectorImpl<Access> &Out);
   /// What the first output holds, once run() is done.
   Term result();
-  /// If set, run() adds each instruction that may run to it.
+  /// If set, run() adds each instruction that may run, less bra and trap.
   SmallVectorImpl<Step> *Steps = nullptr;
 
 private:
@@ -338,6 +338,8 @@ void Reader::access(const Statement &S, SmallVectorImpl<Access> &Out) const {
   if (S.mnemonic() == "call") {
     Out.push_back({&Call, AccessKind::Update, "PTX"});
     Out.back().Unknown = "inline PTX calls a function";
+    if (Steps)
+      Steps->push_back({S.Opcode.str()});
     return;
   }
   Operation Op{S.Opcode};
@@ -437,12 +439,12 @@ void Reader::run(SmallVectorImpl<Access> &Out) {
       if (!S.Predicate.empty())
         Predicate =
             S.Negated ? negate(truthOf(S.Predicate)) : truthOf(S.Predicate);
-      if (leaves(S)) {
-        branch(S);
-      } else {
+      if (!is_contained({"bra", "trap"}, S.mnemonic()))
         access(S, Out);
+      if (leaves(S))
+        branch(S);
+      else
         write(S);
-      }
     }
   }
 }

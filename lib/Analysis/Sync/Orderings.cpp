@@ -118,7 +118,8 @@ static void addStep(SmallVectorImpl<Ordering> &Out, const Step &S,
                     bool IsIntrinsic) {
   Sync Does = syncOfOpcode(S.Opcode);
   Words W(S);
-  if (Does.Effects & Sync::Jumps) {
+  // Only in a kernel does ret end the thread.
+  if ((Does.Effects & Sync::Jumps) || W.first() == "ret") {
     Out.push_back({Ordering::Unknown, "inline PTX"});
   } else if (Does.Effects & Sync::Exits) {
     Out.push_back({Ordering::Exit, "exit"});

@@ -178,6 +178,19 @@ KERNEL(earlyExit) {
   io[t] = left[t + 64];
 }
 
+// So does one that exits in inline PTX, and its block gives its shadow back.
+// CHECK: smemguard: race: {{.*}}'kept[
+KERNEL(inlineExit) {
+  __shared__ int kept[128];
+  kept[t] = t;
+  if (t >= 96)
+    PTX("exit;" ::);
+  PTX("{ .reg .pred p; setp.ge.s32 p, %0, 64; @p exit; }" ::"r"(t));
+  if (!bug)
+    __syncthreads();
+  io[t] = kept[t + 64];
+}
+
 // The card may end this kernel, so it comes last.
 // CHECK: smemguard: barrier: the mask 0xfffffffe of __syncwarp leaves out its caller
 KERNEL(mask) {
@@ -207,6 +220,7 @@ int main(int argc, char **) {
   throughShuffles<<<400, 32>>>(io, bug);
   throughCallAndArray<<<400, 32>>>(io, bug);
   earlyExit<<<40000, 128>>>(io, bug);
+  inlineExit<<<40000, 128>>>(io, bug);
   mask<<<1, 32>>>(io, bug);
   if (cudaError_t error = cudaDeviceSynchronize())
     puts(cudaGetErrorString(error));
