@@ -14,26 +14,22 @@
 
 using namespace clang;
 
-/// \p Text with a second percent sign before each name of a register, if it
-/// also refers to an operand. Without operands, Clang takes the text as it is.
+/// \p Text with a second percent sign before each name of a register.
 static std::string doublePercents(StringRef Text) {
   std::string Result;
-  bool HasOperand = false;
   for (StringRef Rest = Text; !Rest.empty();) {
     if (Rest.consume_front("%%")) {
       Result += "%%";
       continue;
     }
-    if (Rest.size() > 2 && Rest.front() == '%') {
-      HasOperand |= llvm::isDigit(Rest[1]);
-      // One letter and a digit are an operand with a modifier.
-      if (llvm::isAlpha(Rest[1]) && llvm::isAlpha(Rest[2]))
-        Result += '%';
-    }
+    // One letter and a digit are an operand with a modifier.
+    if (Rest.size() > 2 && Rest.front() == '%' && llvm::isAlpha(Rest[1]) &&
+        llvm::isAlpha(Rest[2]))
+      Result += '%';
     Result += Rest.front();
     Rest = Rest.drop_front();
   }
-  return HasOperand ? Result : Text.str();
+  return Result;
 }
 
 namespace {
@@ -115,15 +111,35 @@ struct Respeller {
     Previous = Tok.getKind();
   }
 
+  bool namesRegister(const Token &Literal) const {
+    std::string Text = PP.getSpelling(Literal);
+    return doublePercents(Text) != Text;
+  }
+
+  /// Reads on to the end of the template. If no colon follows, Clang takes the
+  /// text as it is.
+  void respellTemplate(Token &First) {
+    InAsm = false;
+    SmallVector<Token> Ahead;
+    do
+      PP.Lex(Ahead.emplace_back());
+    while (Ahead.back().is(tok::string_literal));
+    if (Ahead.back().isOneOf(tok::colon, tok::coloncolon))
+      for (Token &Literal : llvm::concat<Token>(
+               MutableArrayRef(First), MutableArrayRef(Ahead).drop_back()))
+        PP.CreateString(doublePercents(PP.getSpelling(Literal)), Literal,
+                        Literal.getLocation(), Literal.getLocation());
+    for (const Token &Tok : reverse(Ahead))
+      PP.EnterToken(Tok, /*IsReinject=*/true);
+  }
+
   LLVM_ATTRIBUTE_NOINLINE void respell(Token &Tok) {
     if (Tok.isOneOf(tok::semi, tok::colon, tok::coloncolon))
       InAsm = false;
     if (Tok.isOneOf(tok::semi, tok::l_brace))
       InShared = false;
-    if (InAsm && Tok.is(tok::string_literal))
-      if (std::string Old = PP.getSpelling(Tok), New = doublePercents(Old);
-          New != Old)
-        PP.CreateString(New, Tok, Tok.getLocation(), Tok.getLocation());
+    if (InAsm && Tok.is(tok::string_literal) && namesRegister(Tok))
+      respellTemplate(Tok);
     Trailing.follow(Tok);
     if (Tok.isNot(tok::kw_alignas))
       return;

@@ -11,6 +11,21 @@ extern "C" __global__ void __attribute__((cluster_dims(2))) plain(unsigned *out)
   asm volatile(".reg .u32 %own;");
 }
 
+// The operand may be in another string, of a macro too.
+// CHECK-LABEL: .entry pieces(
+// CHECK:       mov.u32 a, %laneid; add.u32 a, a, %warpid; add.u32 {{%r[0-9]+}}, a, 1;
+// CHECK:       mov.u32 b, %smid;
+// CHECK:       .reg .u32 %first; .reg .u32 %second;
+#define LANE "mov.u32 a, %laneid; "
+struct Pieces {
+  __device__ static void read(unsigned *out) { asm volatile(LANE "add.u32 a, a, %warpid; " "add.u32 %0, a, 1;" : "=r"(*out)); }
+};
+extern "C" __global__ void pieces(unsigned *out) {
+  Pieces::read(out);
+  [] { asm volatile("mov.u32 b, %smid;" ::: "memory"); }();
+  asm volatile(".reg .u32 %first; " ".reg .u32 %second;");
+}
+
 // CHECK-LABEL: .entry {{.*}}generic
 // CHECK-DAG:   .maxnreg 40
 // CHECK-DAG:   .reqnctapercluster 2, 4, 1
