@@ -431,7 +431,7 @@ const DynamicNeed &NeedFinder::of(const Function &Kernel) {
   convertUsersOfConstantsToInstructions(to_vector_of<Constant *>(Copy->Externs),
                                         F);
   auto Names = find_if(Copy->Source.Kernels, [&](const KernelFact &K) {
-    return K.Symbol == Kernel.getName();
+    return K.Symbol == sourceSymbol(Kernel);
   });
   prove(*F, Copy->Externs,
         Names == Copy->Source.Kernels.end() ? nullptr : &*Names, Need);

@@ -78,8 +78,11 @@ static void import(Module &M, ModuleAnalysisManager &AM, StringRef Bytes) {
       setDeclaration(*GV, declarationOf(V));
   if (!isDeviceModule(M))
     return;
+  StringMap<Function *> BySymbol;
+  for (Function &Each : M)
+    BySymbol.try_emplace(sourceSymbol(Each), &Each);
   for (const KernelFact &K : F->Kernels)
-    if (Function *Kernel = M.getFunction(K.Symbol);
+    if (Function *Kernel = BySymbol.lookup(K.Symbol);
         Kernel && Kernel->arg_size() == K.Parameters.size()) {
       TupleWriter Out(M.getContext());
       for (StringRef Name : K.Parameters)
