@@ -47,25 +47,28 @@ static Expected<Words> clangOptions(const Unit &U) {
     consumeError(std::move(E));
     return AsGiven;
   }
-  Line->Checks = {"none"};
+  bool Parts = is_contained(Line->Checks, "parts");
+  Line->Checks = {Parts ? "parts" : "none"};
   return nvcc::translate(*Line, *CUDA);
 }
 
 /// Keeps of \p All what decides the device code, for the newest architecture.
-/// The options of SmemGuard's own become \p Parameters too.
-static Words deviceOptions(ArrayRef<std::string> All, std::string &Parameters) {
+/// The options of SmemGuard's own become \p Parameters or \p IgnoreLists too.
+static Words deviceOptions(ArrayRef<std::string> All, std::string &Parameters,
+                           Words &IgnoreLists) {
   Words Kept;
   StringRef Newest;
   while (!All.empty()) {
-    StringRef Word = All.consume_front(), Value = Word.split('=').second;
+    StringRef Word = All.consume_front();
     auto StartsWithAny = [&](ArrayRef<StringRef> Starts) {
       return any_of(Starts, [&](StringRef S) { return Word.starts_with(S); });
     };
-    if (is_contained({"-o", "-MF", "-MT", "-MQ", "-MJ", "-x", "-Xarch_host"},
+    if (is_contained({"-o", "-MF", "-MT", "-MQ", "-MJ", "-x", "-Xarch_host",
+                      "-Xcuda-ptxas"},
                      Word)) {
       All = All.drop_front(!All.empty());
     } else if (StartsWithAny({"--cuda-gpu-arch=", "--offload-arch="})) {
-      for (StringRef Name : split(Value, ','))
+      for (StringRef Name : split(Word.split('=').second, ','))
         if (Name.starts_with("sm_") && Name.compare_numeric(Newest) > 0)
           Newest = Name;
     } else if (Word.contains("SmemGuard") && Word.starts_with("-fp")) {
@@ -75,11 +78,15 @@ static Words deviceOptions(ArrayRef<std::string> All, std::string &Parameters) {
                                "-flto", "-ftime-trace", "--cuda-host-only"})) {
       Kept.emplace_back(Word);
     }
-    if (Word == "-smemguard-parts")
+    Word.consume_front("-mllvm=");
+    if (!Word.consume_front("-smemguard-"))
+      continue;
+    if (Word == "parts")
       Parameters += "parts;";
-    if (Word.consume_front("-smemguard-") &&
-        StartsWithAny({"disable=", "error=", "sized-extern="}))
-      for (StringRef Item : split(Value, ','))
+    else if (Word.consume_front("ignorelist="))
+      IgnoreLists.emplace_back(Word);
+    else if (StartsWithAny({"disable=", "error=", "sized-extern="}))
+      for (StringRef Item : split(Word.split('=').second, ','))
         Parameters += (Word.split('=').first + "=" + Item + ";").str();
   }
   if (!Newest.empty())
@@ -97,7 +104,7 @@ void Workspace::compile(Unit &U) const {
   Expected<Words> Given = U.K == Unit::IR ? Words() : clangOptions(U);
   if (!Given)
     return Fail(StringRef(toString(Given.takeError())).split('\n').first);
-  Words Command = deviceOptions(*Given, Parameters);
+  Words IgnoreLists, Command = deviceOptions(*Given, Parameters, IgnoreLists);
   if (Error E = Options::parse(Parameters + Asked.Parameters).moveInto(U.Opts))
     return Fail(toString(std::move(E)));
   for (StringRef Name : concat<std::string>(U.Opts.Disabled, U.Opts.Errors))
@@ -105,6 +112,15 @@ void Workspace::compile(Unit &U) const {
       return Fail("no check is called '" + Name + "'; see 'smemguard checks'");
   if (U.K == Unit::IR)
     return;
+  for (StringRef List : IgnoreLists) {
+    SmallString<128> Path(List);
+    sys::path::make_absolute(U.Folder, Path);
+    U.Opts.IgnoreLists.emplace_back(Path);
+  }
+  if (U.Opts.Parts && none_of(Command, [](StringRef Word) {
+        return Word.ends_with("-smemguard-parts");
+      }))
+    append_values(Command, "-mllvm", "-smemguard-parts");
 
   SmallString<128> Source, Output, Log;
   std::error_code Failed = sys::fs::real_path(U.File, Source);
