@@ -15,6 +15,10 @@
 // CHECKED: @__smemguard_dynamic =
 // CHECKED: call void @__smemguard_report{{(_recover)?}}(
 
+// The options on registers reach the later pass too.
+// RUN: %opt -passes='smemguard-early<bounds>,smemguard-late' -S %t.bc | grep nvvm.maxnreg
+// RUN: %opt -passes='smemguard-early<bounds;limit-registers=none>,smemguard-late' -S %t.bc | not grep -e nvvm.maxnreg -e smemguard.pending
+
 __global__ void kernel(int *data) {
   __shared__ int tile[8][8];
   extern __shared__ int sums[32];

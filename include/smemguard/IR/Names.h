@@ -25,8 +25,10 @@ constexpr Name UserFiles = "smemguard.user_files";
 /// smemguard or smemguard-final pass.
 constexpr Name KeptFacts = "smemguard.facts";
 /// The options of a smemguard-early whose checks are still to go in.
-/// protectAccesses -> releaseAccesses, which removes it.
-constexpr Name Pending = "smemguard.pending";
+/// protectAccesses -> takePending, which removes them. Release 0.1 makes only
+/// the first.
+constexpr Name Pending = "smemguard.pending",
+               PendingRegisters = "smemguard.pending_registers";
 /// The subprograms that opted out. protectAccesses -> instrument, which removes
 /// it.
 constexpr Name Exempt = "smemguard.exempt";

@@ -34,6 +34,27 @@ static void notePending(Module &M, const Options &Opts) {
   for (StringRef File : Opts.IgnoreLists)
     Out << File;
   M.getOrInsertNamedMetadata(names::Pending)->addOperand(Out.node());
+
+  TupleWriter Registers(M.getContext());
+  Registers << unsigned(Opts.Registers) << Opts.FunctionRegisters << Opts.Ptxas;
+  for (StringRef Argument : Opts.PtxasArguments)
+    Registers << Argument;
+  M.getOrInsertNamedMetadata(names::PendingRegisters)
+      ->addOperand(Registers.node());
+}
+
+/// Fills in the options on registers that \p Opts leaves open.
+static void takeRegisters(TupleReader In, Options &Opts) {
+  if (auto Mode = RegisterMode(In.number());
+      Opts.Registers == RegisterMode::Default)
+    Opts.Registers = Mode;
+  if (unsigned Count = In.number(); !Opts.FunctionRegisters)
+    Opts.FunctionRegisters = Count;
+  if (std::string Ptxas = In.text(); Opts.Ptxas.empty())
+    Opts.Ptxas = Ptxas;
+  if (Opts.PtxasArguments.empty())
+    while (!In.done())
+      Opts.PtxasArguments.push_back(In.text());
 }
 
 bool smemguard::takePending(Module &M, Options &Opts) {
@@ -54,6 +75,10 @@ bool smemguard::takePending(Module &M, Options &Opts) {
       Opts.IgnoreLists.push_back(In.text());
   }
   Pending->eraseFromParent();
+  if (NamedMDNode *Registers = M.getNamedMetadata(names::PendingRegisters)) {
+    takeRegisters(TupleReader(*Registers->getOperand(0)), Opts);
+    Registers->eraseFromParent();
+  }
   return true;
 }
 
