@@ -110,6 +110,8 @@ bool ThreadChecker::isConfirmed(const BlockTrace &Block,
       continue;
     BlockTrace &Other =
         Others.try_emplace(N, V, R, Places, S, Dim3{0, 0, 0}).first->second;
+    if (!V.SuspectSteps)
+      return false;
     Other.extend(Other.Telling, V.SuspectSteps);
     bool Stands = Other.Void || Holds(Other);
     // Those threads may not be the ones that show it.

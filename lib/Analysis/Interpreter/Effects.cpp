@@ -85,8 +85,12 @@ unsigned Regions::effectsOf(Instruction &I) {
                                      : 0U;
 
   Function *Callee = Call->getCalledFunction();
+  // A constant operand can switch off a part of inline PTX.
+  Value *Key = Call->isInlineAsm() && any_of(Call->args(), IsaPred<ConstantInt>)
+                   ? Call
+                   : Call->getCalledOperand();
   // A function that calls itself meets this first value.
-  auto [It, New] = Callees.try_emplace(Call->getCalledOperand(), Acquires);
+  auto [It, New] = Callees.try_emplace(Key, Acquires);
   if (!New)
     return It->second;
   unsigned Effects = 0;
@@ -102,5 +106,5 @@ unsigned Regions::effectsOf(Instruction &I) {
           (any_of(Inner.operand_values(), namesShared) ? NamesShared : 0U);
   if (Callee && Callee->getName().contains("cluster_map_shared"))
     Effects |= Remote;
-  return Callees[Call->getCalledOperand()] = Effects;
+  return Callees[Key] = Effects;
 }
