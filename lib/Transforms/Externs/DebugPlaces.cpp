@@ -13,6 +13,12 @@
 using namespace llvm;
 using namespace smemguard;
 
+/// The IR has no signs, so this goes by the type's spelling.
+static bool isUnsigned(StringRef Type) {
+  Type.consume_front("std::");
+  return Type.starts_with("u") || Type == "size_t";
+}
+
 static DIType *describeType(DIBuilder &B, const SharedVariable &Var) {
   Type *Element = Var.Global->getValueType();
   while (Element->isArrayTy())
@@ -31,7 +37,7 @@ static DIType *describeType(DIBuilder &B, const SharedVariable &Var) {
     Ty = B.createBasicType(Name, Bits, dwarf::DW_ATE_float);
   else if (Element->isIntOrPtrTy())
     Ty = B.createBasicType(Name, Bits,
-                           Element->isPointerTy() || Name.starts_with("u")
+                           Element->isPointerTy() || isUnsigned(Name)
                                ? dwarf::DW_ATE_unsigned
                                : dwarf::DW_ATE_signed);
   else // The IR does not have the names of members.

@@ -16,3 +16,8 @@ extern __shared__ double sums[8];
 __attribute__((noinline)) __device__ float corner() { return tile[3][7]; }
 __global__ void both(double *out) { *out = sums[1] + corner(); }
 __global__ void one(double *out) { *out = corner(); }
+
+// RUN: %clang %bare %device -g -O0 -S -emit-llvm %s -o - | grep '"size_t", size: 64, encoding: DW_ATE_unsigned'
+typedef unsigned long size_t;
+extern __shared__ size_t lengths[2];
+__global__ void length(double *out) { *out = lengths[1]; }
