@@ -2,7 +2,7 @@
 // same launch made straight to CUDA. Build it with the plugin, with or without
 // -smemguard-bounds:
 //
-//   smemguard-clang++ -O2 launch_overhead.cu -o launch_overhead
+//   smemguard-clang++ -O2 launch_overhead.cu -o launch_overhead -lcudart
 
 #include <algorithm>
 #include <chrono>
