@@ -213,7 +213,7 @@ struct Tables {
 
 constexpr uint32_t NoVariable = ~0u;
 
-/// __smemguard_report, which does not return, and __smemguard_report_recover.
+/// The entries in names::Reports. Only those that recover return.
 /// \p Bytes has a value only if a site's Size is 0.
 using ReportFunction = void(const Group *G, int64_t Offset, uint32_t Limit,
                             uint32_t Address, uint32_t Variable,

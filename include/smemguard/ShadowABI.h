@@ -59,7 +59,8 @@ enum Plan : uint32_t {
   KeepsTaints = 1 << 4,
   /// For synchronisation other than barriers of the whole block.
   KeepsClocks = 1 << 5,
-  /// The block's pattern has been checked, so that only what is loose is left.
+  /// The block's pattern has been checked, so only the accesses that do not
+  /// repeat from block to block are left.
   IsKnown = 1 << 6,
 };
 

@@ -18,7 +18,7 @@ static constexpr uint64_t ThreadsPerKernel = 4;
 /// For working out how many bytes a faulty block needs.
 static constexpr uint64_t MeasuringSteps = 1000000;
 /// Spent on threads between two that behave alike, in case the index wraps.
-static constexpr uint64_t SpareSteps = 4000;
+static constexpr uint64_t StepsBetween = 4000;
 namespace {
 
 /// All unsized externs are one stretch of memory.
@@ -114,7 +114,7 @@ unsigned smemguard::exploreBlock(Verifier &V, const Root &R, Judge &J,
   };
   for (auto It = Paths.begin(); Budget && std::next(It) != Paths.end(); ++It)
     Queue(It->first, std::next(It)->first);
-  uint64_t Floor = Budget - std::min(Budget, Between ? SpareSteps : 0);
+  uint64_t Floor = Budget - std::min(Budget, Between ? StepsBetween : 0);
   while (Budget && (!Unlike.empty() || (!Alike.empty() && Budget > Floor))) {
     auto &From = Unlike.empty() ? Alike : Unlike;
     auto [Low, High] = From.front();

@@ -1,4 +1,4 @@
-//===- CheckThreads.cpp - Chooses the blocks to hold threads against ------===//
+//===- CheckThreads.cpp - Chooses the blocks whose threads are compared ---===//
 //
 // Where a launch's sizes are not constants they are made up, and may then break
 // a rule that the kernel relies on. So what is found with one set of sizes is

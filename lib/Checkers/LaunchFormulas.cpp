@@ -18,7 +18,7 @@ using namespace smemguard;
 
 /// Past the largest block, whatever it is divided by.
 static constexpr int64_t Huge = 1 << 22, Large = 2048;
-/// A launch that looks short is worth more steps than the unit has to spare.
+/// A launch that looks short gets these steps, beyond the unit's budget.
 static constexpr uint64_t StepsForSuspect = 1500000;
 
 namespace {
@@ -44,7 +44,7 @@ private:
   const Root &R;
   const LaunchFact &Launch;
   Sampler Sizes;
-  uint64_t Spare = StepsForSuspect;
+  uint64_t SuspectBudget = StepsForSuspect;
   std::set<decltype(Sample().key())> Tried;
   /// The variable that every trial so far has overrun, and those trials.
   const SharedVariable *Overrun = nullptr;
@@ -59,7 +59,7 @@ std::optional<Trial> Search::measure(Choice ValueOf) {
     return std::nullopt;
   Trial T{std::move(*S)};
   Judge J(R, &T.Sizes.Launch);
-  uint64_t &From = Overrun ? Spare : V.FormulaSteps;
+  uint64_t &From = Overrun ? SuspectBudget : V.FormulaSteps;
   uint64_t Budget =
       std::min(From, V.ThreadSteps * (Overrun && V.Opts.Thorough ? 4 : 2));
   From -= Budget;
@@ -99,7 +99,7 @@ bool Search::clears(Choice ValueOf, bool Tiny) {
   LLVM_DEBUG(dbgs() << "  " << Launch.Loc.str() << ": blocks of "
                     << triple(T.Sizes.Launch.Block) << " use " << T.Needed
                     << " of " << T.Sizes.Launch.Bytes << " bytes\n");
-  if (!Overrun || !Spare || Overrun->K != SharedVariable::Dynamic ||
+  if (!Overrun || !SuspectBudget || Overrun->K != SharedVariable::Dynamic ||
       !T.Sizes.Launch.Bytes)
     return true;
   // Sizes so small that the memory goes unused show nothing. Nor do those so

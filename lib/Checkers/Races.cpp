@@ -1,4 +1,4 @@
-//===- Races.cpp - Races and divergent barriers in a block's trace --------===//
+//===- Races.cpp - Races in a block's trace -------------------------------===//
 
 #include "BlockTrace.h"
 #include "llvm/ADT/BitVector.h"
@@ -9,7 +9,7 @@ using namespace llvm;
 using namespace smemguard;
 using namespace smemguard::trace;
 
-/// The most sites and offsets that one write is held against, and how far
+/// The most sites and offsets that one write is compared with, and how far
 /// before it they may start.
 static constexpr unsigned MaxRivals = 64;
 static constexpr int64_t MaxWidth = 16;
@@ -23,7 +23,7 @@ static bool differ(const Event &A, const Event &B) {
          A.Bytes == B.Bytes;
 }
 
-/// Whether any thread reads what \p Write leaves, in its interval or the next.
+/// Whether any thread reads what \p Write leaves, in the next interval.
 static bool isRead(const BlockTrace &Block, const Event &Write) {
   return any_of(make_second_range(Block.Threads), [&](const ThreadTrace &T) {
     return any_of(T.Events, [&](const Event &E) {
@@ -290,48 +290,4 @@ Finding trace::describeRace(const BlockTrace &Block, Race Found) {
               Found.inOneWarp() ? "the same" : "another", verbOf(A)),
       {{First, formatv("{0} {1} it here", Block.nameOf(A.Thread), verbOf(A))},
        Fix}};
-}
-
-std::optional<Divergence> trace::findDivergence(const BlockTrace &Block) {
-  // A thread that has ended keeps no other waiting.
-  std::vector<std::pair<unsigned, unsigned>> First;
-  for (const auto &[Number, T] : Block.Threads)
-    for (auto [N, Next] : enumerate(drop_begin(T.Intervals))) {
-      if (!Next.Certain)
-        break;
-      if (N == First.size())
-        First.emplace_back(Number, Next.Site);
-      if (First[N].second != Next.Site)
-        return Divergence{{First[N].first, Number},
-                          {First[N].second, Next.Site}};
-    }
-  return std::nullopt;
-}
-
-Finding trace::describeDivergence(const BlockTrace &Block, Divergence Found) {
-  const Site &A = Block.Places[Found.Sites[0]],
-             &B = Block.Places[Found.Sites[1]];
-  // Where one helper holds both, the calls of it are what differ.
-  size_t Common = std::mismatch(A.Calls.begin(), A.Calls.end(), B.Calls.begin(),
-                                B.Calls.end())
-                      .first -
-                  A.Calls.begin();
-  auto Where = [&](const Site &S) {
-    return userLocation(Common < S.Calls.size() ? *S.Calls[Common] : *S.I,
-                        ArrayRef(S.Calls).take_front(Common));
-  };
-  SourceLoc One = Where(A), Other = Where(B);
-  if (Other.Line < One.Line) {
-    std::swap(One, Other);
-    std::swap(Found.Threads[0], Found.Threads[1]);
-  }
-  std::string Second = Block.nameOf(Found.Threads[1]);
-  return {
-      Check::Barrier,
-      One,
-      formatv("{0} waits at this __syncthreads() while {1} waits at another",
-              Block.nameOf(Found.Threads[0]), Second),
-      {{Other, Second + " waits here"},
-       {One, "move the barrier out of the condition or loop that the two "
-             "threads take differently"}}};
 }

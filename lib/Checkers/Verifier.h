@@ -58,8 +58,8 @@ struct Verifier {
   std::vector<Root> Roots;
   /// The most instructions that one thread is followed for.
   uint64_t ThreadSteps;
-  /// What the unit has left for launches by formula, for holding threads
-  /// against each other, and for making sure of what that seems to show.
+  /// What the unit has left for launches by formula, for comparing threads
+  /// with each other, and for making sure of what that seems to show.
   uint64_t FormulaSteps, TraceSteps, SuspectSteps;
   NeedFinder Needs;
   /// The kernels with a bad access, from which other faults would only follow.

@@ -54,11 +54,11 @@ static void addSpellings(const CodeGenOptions &Opts, StringRef File,
     Names.emplace(Relative);
 }
 
-/// `static const char __smemguard_facts[] __attribute__((used)) = Bytes;`
-static VarDecl *makeCarrier(ASTContext &Ctx, StringRef Bytes) {
+/// `static const char Name[] __attribute__((used)) = Bytes;`
+static VarDecl *makeCarrier(ASTContext &Ctx, StringRef Name, StringRef Bytes) {
   QualType Type = Ctx.getStringLiteralArrayType(Ctx.CharTy, Bytes.size());
   auto *Var = VarDecl::Create(Ctx, Ctx.getTranslationUnitDecl(), {}, {},
-                              &Ctx.Idents.get(names::FactsCarrier), Type,
+                              &Ctx.Idents.get(Name), Type,
                               Ctx.getTrivialTypeSourceInfo(Type), SC_Static);
   Var->setInit(StringLiteral::Create(Ctx, Bytes, StringLiteralKind::Ordinary,
                                      /*Pascal=*/false, Type, SourceLocation()));
@@ -175,8 +175,13 @@ public:
       collectLaunches(*Mangler, Decls, *Architecture, F);
       collectKernels(*Mangler, Decls, F);
     }
-    CI.getASTConsumer().HandleTopLevelDecl(
-        DeclGroupRef(makeCarrier(Ctx, encodeFacts(std::move(F)))));
+    auto Carry = [&](StringRef Name, StringRef Bytes) {
+      CI.getASTConsumer().HandleTopLevelDecl(
+          DeclGroupRef(makeCarrier(Ctx, Name, Bytes)));
+    };
+    Carry(names::FactsCarrier, encodeFacts(std::move(F)));
+    if (CI.getLangOpts().CUDAIsDevice && Opts.Parts)
+      Carry(names::PartCarrier, collectPartNames(CI, Decls));
   }
 
 private:

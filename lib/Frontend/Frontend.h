@@ -79,6 +79,9 @@ void describeType(const clang::ASTContext &Ctx, clang::QualType Type,
 void collectDeclarations(clang::MangleContext &Mangler,
                          const SourceDecls &Decls, bool MovesExterns,
                          SourceFacts &F);
+/// The encoded PartFacts of the user's device functions.
+std::string collectPartNames(clang::CompilerInstance &CI,
+                             const SourceDecls &Decls);
 /// Adds the launches in the user's files to \p F.
 void collectLaunches(clang::MangleContext &Mangler, const SourceDecls &Decls,
                      ArchitectureTracker &Architecture, SourceFacts &F);

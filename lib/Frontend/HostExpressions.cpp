@@ -59,7 +59,7 @@ std::optional<HostPlace> HostRun::placeOf(const Expr *E) {
                                          ? Pointee(Member->getBase())
                                          : placeOf(Member->getBase());
     std::string Path = "." + Field->getNameAsString();
-    return Whole ? std::optional(Whole->part(Path, Path)) : std::nullopt;
+    return Whole ? std::optional(Whole->part(Path)) : std::nullopt;
   }
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(E)) {
     std::optional<llvm::APSInt> Index =
@@ -68,7 +68,7 @@ std::optional<HostPlace> HostRun::placeOf(const Expr *E) {
     if (!Index || !Whole)
       return std::nullopt;
     std::string Path = "[" + std::to_string(Index->getLimitedValue()) + "]";
-    return Whole->part(Path, Path);
+    return Whole->part(Path);
   }
   const auto *Op = dyn_cast<UnaryOperator>(E);
   return Op && Op->getOpcode() == UO_Deref ? Pointee(Op->getSubExpr())

@@ -25,14 +25,14 @@ static std::string keyOf(StringRef Path) {
   return Key;
 }
 
-HostPlace HostPlace::part(StringRef Part, StringRef Spelled) const {
+HostPlace HostPlace::part(StringRef Path) const {
   // A pointee's name ends in an arrow, and that of `*this` is empty.
-  StringRef Start = Name;
+  StringRef Start = Name, Spelled = Path;
   if (Spelled.starts_with("["))
     Start.consume_back("->");
   else if (Start.empty() || Start.ends_with("->"))
     Spelled.consume_front(".");
-  return {Key + keyOf(Part), (Start + Spelled).str()};
+  return {Key + keyOf(Path), (Start + Spelled).str()};
 }
 
 HostPlace HostPlace::pointee() const {
@@ -67,7 +67,7 @@ HostValue HostMemory::read(const ASTContext &Ctx, const HostPlace &Place,
                            QualType Type, Formulas &Pool) {
   HostValue Value;
   for (const HostField &Field : fieldsOf(Ctx, Type)) {
-    HostPlace Part = Place.part(Field.Path, Field.Path);
+    HostPlace Part = Place.part(Field.Path);
     if (StringRef Name = Part.Name; Name.consume_back("->"))
       Part.Name = ("*" + Name).str();
     TermId &Id = Held[Part.Key];

@@ -18,7 +18,7 @@ struct HostPlace {
   std::string Name;
 
   static HostPlace of(const clang::VarDecl &Var);
-  HostPlace part(llvm::StringRef Part, llvm::StringRef Spelled) const;
+  HostPlace part(llvm::StringRef Path) const;
   HostPlace pointee() const;
   /// Whether any code, and not only its own function's, may change it.
   bool isOpen() const { return Key.front() == '*'; }

@@ -367,7 +367,7 @@ HostValue HostRun::call(const CallExpr &Call) {
     std::string Path =
         "." + Method->getNameAsString() + "(" +
         (Inputs.empty() ? "" : std::to_string(*Pool.constant(Inputs[0]))) + ")";
-    return Memory.read(Ctx, Place->part(Path, Path), Call.getType(), Pool);
+    return Memory.read(Ctx, Place->part(Path), Call.getType(), Pool);
   }
   if (Object && !(Method && Method->isConst()))
     forgetChanges(Object);

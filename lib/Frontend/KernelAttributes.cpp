@@ -57,9 +57,8 @@ void smemguard::keepKernelAttributes(Decl &D) {
       Kernel->isInvalidDecl())
     return;
   ASTContext &Ctx = D.getASTContext();
-  const LangOptions &Lang = Ctx.getLangOpts();
   bool MayBeElsewhere = !Kernel->doesThisDeclarationHaveABody();
-  if (MayBeElsewhere && !(Lang.CUDAIsDevice && Lang.GPURelocatableDeviceCode))
+  if (MayBeElsewhere && !Ctx.getLangOpts().GPURelocatableDeviceCode)
     return;
   auto Number = [&](const Expr *E) {
     return llvm::utostr(E ? E->EvaluateKnownConstInt(Ctx).getZExtValue() : 1);

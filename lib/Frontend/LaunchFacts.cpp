@@ -1,6 +1,6 @@
 //===- LaunchFacts.cpp - The host's launches, as the device run sees them -===//
 //
-// The device run parses host code too, so it can hold launches against kernels
+// The device run parses host code too, so it can compare launches with kernels
 // with no file between the two runs.
 //
 //===----------------------------------------------------------------------===//

@@ -2,14 +2,10 @@
 
 #include "smemguard/IR/PartNames.h"
 #include "Frontend.h"
-#include "smemguard/IR/Names.h"
-#include "smemguard/Support/Options.h"
-#include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Frontend/CompilerInstance.h"
-#include "clang/Frontend/FrontendPluginRegistry.h"
 
 using namespace clang;
 using namespace smemguard;
@@ -33,10 +29,10 @@ static uint64_t lengthOf(const ASTContext &Ctx, QualType Type) {
 
 namespace {
 
-class NameCollector : public ASTConsumer {
+class NameCollector {
 public:
   explicit NameCollector(CompilerInstance &CI) : CI(CI) {}
-  void HandleTranslationUnit(ASTContext &Ctx) override;
+  PartFacts run(const SourceDecls &Decls);
 
 private:
   void add(SourceLocation At, PartFact Fact);
@@ -46,22 +42,6 @@ private:
 
   CompilerInstance &CI;
   PartFacts Facts;
-};
-
-class NameAction : public PluginASTAction {
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
-                                                 StringRef) override {
-    return std::make_unique<NameCollector>(CI);
-  }
-  bool ParseArgs(const CompilerInstance &CI,
-                 const std::vector<std::string> &) override {
-    using namespace frontend;
-    return CI.getLangOpts().CUDAIsDevice && !CI.getLangOpts().HIP &&
-           Options::fromCommandLine().Parts &&
-           llvm::is_contained({EmitAssembly, EmitBC, EmitLLVM, EmitObj},
-                              CI.getFrontendOpts().ProgramAction);
-  }
-  ActionType getActionType() override { return AddBeforeMainAction; }
 };
 
 } // namespace
@@ -129,10 +109,8 @@ void NameCollector::visit(const Stmt &S) {
     addPointer(Assignment->getExprLoc(), *Member->getMemberDecl());
 }
 
-void NameCollector::HandleTranslationUnit(ASTContext &Ctx) {
-  if (CI.getDiagnostics().hasErrorOccurred())
-    return;
-  for (const FunctionDecl *F : findDecls(Ctx).Functions) {
+PartFacts NameCollector::run(const SourceDecls &Decls) {
+  for (const FunctionDecl *F : Decls.Functions) {
     if (CI.getSourceManager().isInSystemHeader(F->getLocation()) ||
         !(F->hasAttr<CUDADeviceAttr>() || F->hasAttr<CUDAGlobalAttr>()))
       continue;
@@ -148,19 +126,10 @@ void NameCollector::HandleTranslationUnit(ASTContext &Ctx) {
         if (Init->isMemberInitializer() && Init->isWritten())
           addPointer(Init->getSourceLocation(), *Init->getMember());
   }
-
-  std::string Bytes = encodePartFacts(std::move(Facts));
-  QualType Type = Ctx.getStringLiteralArrayType(Ctx.CharTy, Bytes.size());
-  auto *Var = VarDecl::Create(Ctx, Ctx.getTranslationUnitDecl(), {}, {},
-                              &Ctx.Idents.get(names::PartCarrier), Type,
-                              Ctx.getTrivialTypeSourceInfo(Type), SC_Static);
-  Var->setInit(StringLiteral::Create(Ctx, Bytes, StringLiteralKind::Ordinary,
-                                     /*Pascal=*/false, Type, SourceLocation()));
-  Var->addAttr(UsedAttr::CreateImplicit(Ctx));
-  Var->addAttr(NoDebugAttr::CreateImplicit(Ctx));
-  Var->addAttr(CUDADeviceAttr::CreateImplicit(Ctx));
-  CI.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Var));
+  return std::move(Facts);
 }
 
-static FrontendPluginRegistry::Add<NameAction>
-    Registration("smemguard-parts", "Names the parts of carved buffers");
+std::string smemguard::collectPartNames(CompilerInstance &CI,
+                                        const SourceDecls &Decls) {
+  return encodePartFacts(NameCollector(CI).run(Decls));
+}

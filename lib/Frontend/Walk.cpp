@@ -1,4 +1,4 @@
-//===- Walk.cpp - Every declaration that is not a template's pattern ------===//
+//===- Walk.cpp - Walks over declarations and statements ------------------===//
 
 #include "Frontend.h"
 #include "clang/AST/ASTContext.h"

@@ -154,7 +154,7 @@ SourceFacts smemguard::keptFacts(const Module &M) {
   if (!Kept)
     return {};
   // Linking renames internal symbols, so the facts of several units could be
-  // held against the wrong ones.
+  // matched to the wrong ones.
   std::optional<SourceFacts> F;
   if (Kept->getNumOperands() == 1)
     F = decodeFacts(TupleReader(*Kept->getOperand(0)).text());

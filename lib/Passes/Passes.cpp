@@ -66,7 +66,7 @@ struct Steps {
   /// For when no more optimisation is known to follow.
   void finishChecks() {
     did(keepContractions(M));
-    did(addRoomyNames(M));
+    did(addSecondNames(M));
   }
   void dropTrackedLocations() {
     did(hasFlag(M, UnitFlag::TrackedLocations) && StripDebugInfo(M));

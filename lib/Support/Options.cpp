@@ -106,6 +106,11 @@ template <typename T> static StringRef spell(cl::opt<T> &Flag, T Value) {
   llvm_unreachable("a value that no flag spells");
 }
 
+static constexpr std::pair<StringLiteral, bool Options::*> Switches[] = {
+    {"recover", &Options::Recover},     {"parts", &Options::Parts},
+    {"races", &Options::Races},         {"uninit", &Options::Uninit},
+    {"fallbacks", &Options::Fallbacks}, {"thorough", &Options::Thorough}};
+
 static Options withImplied(Options Opts) {
   if ((Opts.Recover || Opts.Parts || Opts.Races || Opts.Uninit ||
        Opts.Fallbacks) &&
@@ -128,22 +133,14 @@ Expected<Options> Options::parse(StringRef Parameters) {
   for (StringRef Item : Items) {
     auto [Name, Value] = Item.split('=');
     bool Valid = !Value.empty();
-    if (Name == "bounds")
+    const auto *Switch =
+        find_if(Switches, [&](const auto &S) { return S.first == Item; });
+    if (Switch != std::end(Switches))
+      Valid = Opts.*Switch->second = true;
+    else if (Name == "bounds")
       Valid = parseAs(BoundsFlag, Value, Opts.Bounds);
     else if (Item == "strict")
       Valid = parseAs(BoundsFlag, Item, Opts.Bounds);
-    else if (Item == "recover")
-      Valid = Opts.Recover = true;
-    else if (Item == "parts")
-      Valid = Opts.Parts = true;
-    else if (Item == "races")
-      Valid = Opts.Races = true;
-    else if (Item == "uninit")
-      Valid = Opts.Uninit = true;
-    else if (Item == "fallbacks")
-      Valid = Opts.Fallbacks = true;
-    else if (Item == "thorough")
-      Valid = Opts.Thorough = true;
     else if (Name == "sized-extern")
       Valid = parseAs(SizedExternFlag, Value, Opts.SizedExtern);
     else if (Name == "limit-registers")
@@ -179,18 +176,9 @@ void Options::print(raw_ostream &OS) const {
   SmallVector<std::string> Items;
   if (checksBounds())
     Items.push_back(Bounds == BoundsMode::Strict ? "bounds=strict" : "bounds");
-  if (Recover)
-    Items.push_back("recover");
-  if (Parts)
-    Items.push_back("parts");
-  if (Races)
-    Items.push_back("races");
-  if (Uninit)
-    Items.push_back("uninit");
-  if (Fallbacks)
-    Items.push_back("fallbacks");
-  if (Thorough)
-    Items.push_back("thorough");
+  for (auto [Name, Member] : Switches)
+    if (this->*Member)
+      Items.emplace_back(Name);
   if (SizedExtern != SizedExternMode::Default)
     Items.push_back(
         ("sized-extern=" + spell(SizedExternFlag, SizedExtern)).str());

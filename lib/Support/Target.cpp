@@ -10,7 +10,7 @@ using namespace llvm;
 using namespace smemguard;
 
 /// From the table of compute capabilities in the CUDA programming guide. An
-/// architecture that is not listed gets the largest, which cannot cry wolf.
+/// architecture that is not listed gets the largest, which warns of least.
 static uint64_t optInLimit(unsigned Version) {
   switch (Version) {
   case 70:

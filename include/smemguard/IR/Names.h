@@ -61,7 +61,7 @@ constexpr Name Parameters = "smemguard.parameters";
 /// A kernel's PlacedExterns. placeSizedExterns -> report.
 constexpr Name PlacedExterns = "smemguard.places";
 /// Its registers without checks, or 0 and why that is not known.
-/// measureRegisters -> limitRegisters, addRoomyNames.
+/// measureRegisters -> limitRegisters, fillsItsStep, addSecondNames.
 constexpr Name Registers = "smemguard.registers";
 /// That its sanitize_thread attribute is ours. protectAccesses ->
 /// releaseAccesses, which removes both.
@@ -114,8 +114,8 @@ constexpr Name Part = "__smemguard_part";
 
 /// Starts the name of every function and variable that we add.
 constexpr Name Prefix = "__smemguard_";
-/// Ends the name of a private copy of the user's function. privateCopy ->
-/// sourceSymbol. Stays.
+/// Follows the user's name in that of a copy or an outlined body. privateCopy,
+/// copyWithState, outlineBody -> sourceSymbol. Stays.
 constexpr Name CopySuffix = ".smemguard";
 /// The encoded SourceFacts. The frontend -> importFacts, which removes it.
 constexpr Name FactsCarrier = "__smemguard_facts";
@@ -150,8 +150,8 @@ constexpr Name ShadowUnit = "__smemguard_unit",
 constexpr Name LaunchSite = "__smemguard_site", LaunchFile = "__smemguard_file";
 /// A runtime's constant strings. Linking it in -> the backend.
 constexpr Name RuntimeText = "__smemguard_text";
-/// With a kernel's symbol, its second name. addRoomyNames -> the user.
-constexpr Name RoomyPrefix = "__smemguard_roomy_";
+/// With a kernel's symbol, its second name. addSecondNames -> the user.
+constexpr Name SecondNamePrefix = "__smemguard_roomy_";
 /// With a number, a kernel that ptxas is asked about. Only in the copy of the
 /// module that measureRegisters compiles.
 constexpr Name ProbePrefix = "__smemguard_probe_";

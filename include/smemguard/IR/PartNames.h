@@ -26,7 +26,7 @@ struct PartFact {
   PartName Own, Before, After;
 };
 
-/// A part that accesses are held to.
+/// A part whose extent accesses are checked against.
 struct PartInfo : PartFact {
   /// Its bytes as CUDA spells them; empty if it ends with its variable.
   std::string Extent;

@@ -37,7 +37,7 @@ void limitRegisters(llvm::Module &M, llvm::ModuleAnalysisManager &AM,
 
 /// Where a program could look a kernel up by name, defines it under the name
 /// `__smemguard_roomy_<symbol>` too, which release 0.1 offered.
-bool addRoomyNames(llvm::Module &M);
+bool addSecondNames(llvm::Module &M);
 
 /// Frees registers in a checked function that uses wmma.
 void shortenFragmentAddresses(llvm::Function &F);

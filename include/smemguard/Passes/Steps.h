@@ -14,7 +14,7 @@
 
 namespace smemguard {
 
-/// Turns the frontend's annotation into Unit.h flags and Declarations.
+/// Turns the frontend's facts into Unit.h flags and Declarations.
 bool importFacts(llvm::Module &M, llvm::ModuleAnalysisManager &AM);
 
 /// With sized externs or parts, builds local arrays of shared addresses at

@@ -1,6 +1,6 @@
 //===- Options.h - What the user asked for ----------------------*- C++ -*-===//
 //
-// One table serves the -smemguard-* flags and the pass parameters.
+// The -smemguard-* flags set these, and pass parameters override them.
 //
 //===----------------------------------------------------------------------===//
 

@@ -97,11 +97,11 @@ static KnownBits arithmetic(unsigned Opcode, const KnownBits &A,
 
 /// Whether applying \p Mask to an address in \p Var is the same as applying it
 /// to the offset: it touches no bit that the variable's own address may have.
-static bool sparesBase(unsigned Opcode, const KnownBits &Mask,
-                       const SharedVariable &Var) {
-  unsigned Spared = Opcode == Instruction::And ? Mask.countMinLeadingOnes()
-                                               : Mask.countMinLeadingZeros();
-  return Spared + Log2(Var.Alignment) >= Mask.getBitWidth();
+static bool keepsBase(unsigned Opcode, const KnownBits &Mask,
+                      const SharedVariable &Var) {
+  unsigned Kept = Opcode == Instruction::And ? Mask.countMinLeadingOnes()
+                                             : Mask.countMinLeadingZeros();
+  return Kept + Log2(Var.Alignment) >= Mask.getBitWidth();
 }
 
 static Datum binary(const Operator &Op, const Datum &A, const Datum &B) {
@@ -119,7 +119,7 @@ static Datum binary(const Operator &Op, const Datum &A, const Datum &B) {
   if (!Other.Var &&
       (Opcode == Instruction::Add || (Opcode == Instruction::Sub && A.Var) ||
        (Instruction::isBitwiseLogicOp(Opcode) &&
-        sparesBase(Opcode, Other.Bits, *Result.Var))))
+        keepsBase(Opcode, Other.Bits, *Result.Var))))
     return Result;
   return Datum::unknown(*Op.getType(), Result.Taints);
 }

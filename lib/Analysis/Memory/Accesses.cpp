@@ -178,7 +178,7 @@ Value *smemguard::convertedAddress(Instruction &I) {
   if (!Call)
     return nullptr;
   if (Call->isInlineAsm())
-    return ptx::inlineConvertedAddress(*Call);
+    return ptx::inlineConversion(*Call).Base;
   if (Call->getCalledOperand()->getName() == names::Part)
     return Call->getArgOperand(0);
   switch (Call->getIntrinsicID()) {

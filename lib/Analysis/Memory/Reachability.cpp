@@ -1,7 +1,6 @@
 //===- Reachability.cpp - Which kernel reaches what -----------------------===//
 
 #include "smemguard/Analysis/Memory/Reachability.h"
-#include "smemguard/Analysis/Memory/Accesses.h"
 #include "smemguard/Analysis/Sync/Sync.h"
 #include "smemguard/IR/SourceLoc.h"
 #include "smemguard/Support/Target.h"

@@ -16,9 +16,6 @@ void addInlineAccesses(llvm::CallBase &Call,
 llvm::SmallVector<Step, 1> inlineSteps(llvm::CallBase &Call);
 /// The address that \p Call returns in another form; its Base may be null.
 Term inlineConversion(llvm::CallBase &Call);
-inline llvm::Value *inlineConvertedAddress(llvm::CallBase &Call) {
-  return inlineConversion(Call).Base;
-}
 llvm::SmallVector<std::string, 1> inlineOpcodes(const llvm::CallBase &Call);
 bool inlineFallsThrough(llvm::CallBase &Call);
 

@@ -1,7 +1,6 @@
 //===- Symbols.cpp - Integers as polynomials ------------------------------===//
 
 #include "smemguard/Analysis/Proof/Symbols.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/SaveAndRestore.h"
 

@@ -231,12 +231,6 @@ bool smemguard::involvesCluster(Instruction &I) {
   });
 }
 
-bool smemguard::exchangesInWarp(Instruction &I) {
-  return any_of(stepsOf(I), [](const Step &S) {
-    return is_contained({"shfl", "vote", "match", "redux"}, Words(S).first());
-  });
-}
-
 std::optional<SyncOperand> smemguard::multicastRanks(Instruction &I) {
   for (const Step &S : stepsOf(I)) {
     if (!isa<IntrinsicInst>(I) && !Words(S).has("multicast"))

@@ -58,12 +58,6 @@ bool smemguard::isCollective(const Instruction &I) {
   });
 }
 
-bool smemguard::isBarrier(const Instruction &I) {
-  return any_of(syncOf(I), [](const Sync &S) {
-    return (S.Effects & Sync::Waits) && S.Among < Sync::Grid;
-  });
-}
-
 bool smemguard::fallsThrough(Instruction &I) {
   auto *Call = dyn_cast<CallInst>(&I);
   if (!Call || Call->doesNotReturn())

@@ -12,7 +12,6 @@
 
 #include "Arms.h"
 #include "smemguard/IR/Names.h"
-#include "llvm/IR/CFG.h"
 #include "llvm/IR/Operator.h"
 
 using namespace llvm;

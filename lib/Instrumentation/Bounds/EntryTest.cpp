@@ -5,7 +5,6 @@
 #include "smemguard/IR/InlineAsm.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 using namespace smemguard;

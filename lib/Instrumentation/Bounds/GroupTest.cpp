@@ -12,9 +12,7 @@
 
 #include "GroupTest.h"
 #include "smemguard/IR/InlineAsm.h"
-#include "smemguard/Support/Target.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
-#include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -150,7 +148,7 @@ Value *GroupTest::clamped(Value *Offset) {
       B.getInt32Ty());
 }
 
-/// A part that ends at its start, or below, is not held to anything.
+/// A part that ends at its start, or below, sets no limit.
 Value *GroupTest::hasExtent() {
   return S.Part.End ? B.CreateICmpSLT(S.Part.Start, S.Part.End) : B.getTrue();
 }

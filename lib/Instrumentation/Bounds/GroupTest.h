@@ -12,8 +12,7 @@ namespace smemguard {
 class GroupTest : public PointerBounds {
 public:
   GroupTest(const Group &G, const SharedVariables &Vars, llvm::IRBuilderBase &B)
-      : PointerBounds(G.front(), Vars, B), G(G), S(G.front()), Vars(Vars),
-        B(B) {}
+      : PointerBounds(G.front(), Vars, B), G(G), S(G.front()) {}
 
   /// Whether an access of the group would fault.
   llvm::Value *fails();
@@ -44,8 +43,6 @@ private:
 
   const Group &G;
   const BoundsSite &S;
-  const SharedVariables &Vars;
-  llvm::IRBuilderBase &B;
   bool ByOffset = false, InPart = S.Part.Info != nullptr;
 };
 

@@ -14,6 +14,7 @@
 
 #include "Outline.h"
 #include "smemguard/Analysis/Memory/Reachability.h"
+#include "smemguard/IR/Names.h"
 #include "smemguard/IR/Unit.h"
 #include "smemguard/Instrumentation/Registers.h"
 #include "smemguard/ShadowABI.h"
@@ -151,7 +152,7 @@ void smemguard::outlineBody(ArrayRef<BasicBlock *> Blocks) {
           .extractCodeRegion(CodeExtractorAnalysisCache(Kernel));
   if (!Checked)
     return;
-  Checked->setName(Kernel.getName() + ".smemguard.checked");
+  Checked->setName(Kernel.getName() + names::CopySuffix + ".checked");
   Checked->removeFnAttr(Attribute::AlwaysInline);
   Checked->addFnAttr(Attribute::NoInline);
   Checked->setConvergent();

@@ -21,7 +21,7 @@ static bool isProvable(const BoundsSite &S) {
   return S.IsSubscript || !S.mayBeUnknown();
 }
 
-/// The sites that a proof might still spare a test.
+/// The sites whose test a proof might still remove.
 static SmallVector<BoundsSite *> openSites(MutableArrayRef<BoundsSite> Sites) {
   SmallVector<BoundsSite *> Open;
   for (BoundsSite &S : Sites)

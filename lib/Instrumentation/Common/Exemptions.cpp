@@ -73,9 +73,8 @@ void Exemptions::readLists(ArrayRef<std::string> Files) {
 Exemptions::Exemptions(Module &M, const Options &Opts)
     : M(M), HasLists(!Opts.IgnoreLists.empty()) {
   readLists(Opts.IgnoreLists);
-  if (const NamedMDNode *Node = M.getNamedMetadata(names::Exempt))
-    for (const MDNode *Scope : Node->operands())
-      Scopes.insert(dyn_cast<DISubprogram>(Scope));
+  for (const MDNode *Scope : M.getNamedMetadata(names::Exempt)->operands())
+    Scopes.insert(dyn_cast<DISubprogram>(Scope));
   for (const Function &F : M) {
     const DISubprogram *Scope = F.getSubprogram();
     auto IsListed = [&] {

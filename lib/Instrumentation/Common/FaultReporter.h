@@ -27,12 +27,13 @@ struct Fault {
   abi::Scope Of;
   /// In program order.
   llvm::ArrayRef<FaultSite> Sites;
-  llvm::Value *Variable = nullptr; ///< i32: an Id; null for Scope::Block.
-  llvm::Value *Offset = nullptr;   ///< i64, signed.
-  llvm::Value *Limit = nullptr;    ///< i32.
-  llvm::Value *Bytes = nullptr;    ///< i64; null if all sizes are fixed.
+  /// i32: an Id; for Scope::Part, the neighbour's size; null for Scope::Block.
+  llvm::Value *Variable = nullptr;
+  llvm::Value *Offset = nullptr; ///< i64, signed.
+  llvm::Value *Limit = nullptr;  ///< i32.
+  llvm::Value *Bytes = nullptr;  ///< i64; null if all sizes are fixed.
   /// i32: the shared-window address that Offset stands for or, for
-  /// Scope::Subobject, the offset in the variable.
+  /// Scope::Subobject and Scope::Part, the offset in the variable.
   llvm::Value *Address = nullptr;
   /// Whether the thread goes on afterwards.
   bool Recover = false;

@@ -261,9 +261,9 @@ void MatrixSites::place(Site &S) {
   sort(Values);
   auto &[Earlier, Its] = Offsets[{S.A.I->getParent(), S.Source, Values}];
   // No block has this last part of the 256 KB that a start can name.
-  constexpr int64_t Spare = 24 * 1024;
+  constexpr int64_t Unused = 24 * 1024;
   if (int64_t Step = SignExtend64<FieldBits>(Constant - Its) * 16;
-      Earlier && std::abs(Step) <= Spare) {
+      Earlier && std::abs(Step) <= Unused) {
     S.At.Offset = B.CreateAdd(Earlier, B.getInt64(Step));
     return;
   }
@@ -273,9 +273,9 @@ void MatrixSites::place(Site &S) {
                                  : B.CreateTrunc(S.Source, Word),
                              B.CreateTrunc(S.At.Offset, Word));
   Value *Raised = B.CreateAnd(
-      B.CreateAdd(B.CreateSub(S.A.Address, Start), B.getInt32(Spare)),
+      B.CreateAdd(B.CreateSub(S.A.Address, Start), B.getInt32(Unused)),
       AddressMask);
   S.At.Offset = Earlier =
-      B.CreateSExt(B.CreateAdd(Raised, B.getInt32(-Spare)), B.getInt64Ty());
+      B.CreateSExt(B.CreateAdd(Raised, B.getInt32(-Unused)), B.getInt64Ty());
   Its = Constant;
 }

@@ -1,29 +1,33 @@
 //===- PointerBounds.cpp - Where a site points, as code -------------------===//
 
 #include "PointerBounds.h"
-#include "smemguard/Support/Target.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
 using namespace smemguard;
 
-Value *PointerBounds::genericAddress() {
-  Value *Address = S.A.Address;
+Value *smemguard::genericPointer(IRBuilderBase &B, Value *Address) {
   return Address->getType()->isPointerTy()
              ? B.CreateAddrSpaceCast(Address, B.getPtrTy())
              : B.CreateIntToPtr(Address, B.getPtrTy());
 }
 
-/// A helper that names a variable makes every kernel that calls it pay for it.
-const SharedVariable *PointerBounds::nameableVariable() const {
-  return S.nameableVariable(Vars);
+Value *smemguard::windowAddress(IRBuilderBase &B, Value *Address,
+                                bool IsGeneric, int64_t Offset) {
+  if (IsGeneric)
+    Address = B.CreateAddrSpaceCast(genericPointer(B, Address),
+                                    B.getPtrTy(NVPTXAS::ADDRESS_SPACE_SHARED));
+  Address = Address->getType()->isPointerTy()
+                ? B.CreatePtrToInt(Address, B.getInt32Ty())
+                : B.CreateZExtOrTrunc(Address, B.getInt32Ty());
+  return Offset ? B.CreateAdd(Address, B.getInt32(uint32_t(Offset))) : Address;
 }
 
 SmallVector<Value *, 8> PointerBounds::inputs() const {
   SmallVector<Value *, 8> Inputs{
       S.At.Id, S.At.Offset, S.Bytes,
-      S.Size,  S.Position,  nameableVariable() ? nullptr : S.A.Address};
+      S.Size,  S.Position,  S.nameableVariable(Vars) ? nullptr : S.A.Address};
   Inputs.append({S.Period, S.Rank, S.Part.Start, S.Part.End, S.Part.StartBefore,
                  S.Part.EndAfter});
   for (const Guard &Test : S.A.Guards)
@@ -32,25 +36,19 @@ SmallVector<Value *, 8> PointerBounds::inputs() const {
 }
 
 Value *PointerBounds::sharedAddress(Value *Offset) {
-  if (const SharedVariable *Var = nameableVariable())
+  if (const SharedVariable *Var = S.nameableVariable(Vars))
     return B.CreateAdd(
         B.CreateTrunc(Offset ? Offset : S.At.Offset, B.getInt32Ty()),
         B.CreatePtrToInt(Var->Global, B.getInt32Ty()));
-  Value *Address = S.A.Address;
-  if (S.A.Form == AddressForm::Generic)
-    Address = B.CreateAddrSpaceCast(genericAddress(),
-                                    B.getPtrTy(NVPTXAS::ADDRESS_SPACE_SHARED));
-  Address = Address->getType()->isPointerTy()
-                ? B.CreatePtrToInt(Address, B.getInt32Ty())
-                : B.CreateZExtOrTrunc(Address, B.getInt32Ty());
-  return S.A.Displacement ? B.CreateAdd(Address, B.getInt32(S.A.Displacement))
-                          : Address;
+  return windowAddress(B, S.A.Address, S.A.Form == AddressForm::Generic,
+                       S.A.Displacement);
 }
 
 Value *PointerBounds::isShared() {
   if (S.A.Form != AddressForm::Generic)
     return nullptr;
-  return B.CreateIntrinsic(Intrinsic::nvvm_isspacep_shared, genericAddress());
+  return B.CreateIntrinsic(Intrinsic::nvvm_isspacep_shared,
+                           genericPointer(B, S.A.Address));
 }
 
 Value *PointerBounds::size() {

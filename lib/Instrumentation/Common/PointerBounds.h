@@ -13,12 +13,18 @@
 
 namespace smemguard {
 
+/// \p Address may be a pointer or an integer.
+llvm::Value *genericPointer(llvm::IRBuilderBase &B, llvm::Value *Address);
+/// i32: \p Address plus \p Offset, in the shared window.
+llvm::Value *windowAddress(llvm::IRBuilderBase &B, llvm::Value *Address,
+                           bool IsGeneric, int64_t Offset);
+
 /// Emits code at the builder's insertion point.
 class PointerBounds {
 public:
   PointerBounds(const Site &S, const SharedVariables &Vars,
                 llvm::IRBuilderBase &B)
-      : S(S), Vars(Vars), B(B) {}
+      : Vars(Vars), B(B), S(S) {}
 
   /// The values that the code below is computed from; some may be null.
   llvm::SmallVector<llvm::Value *, 8> inputs() const;
@@ -38,13 +44,11 @@ protected:
     return B.CreateIntrinsic(Id, {});
   }
 
-private:
-  const SharedVariable *nameableVariable() const;
-  llvm::Value *genericAddress();
-
-  const Site &S;
   const SharedVariables &Vars;
   llvm::IRBuilderBase &B;
+
+private:
+  const Site &S;
 };
 
 } // namespace smemguard

@@ -2,8 +2,8 @@
 //
 // A private function takes and returns the provenance of each address:
 //
-//   ptr @next(ptr %p)   =>   { ptr, i32, i64 } @next(ptr %p, i32 %id, i64
-//   %offset)
+//   ptr @next(ptr %p)   =>
+//   { ptr, i32, i64 } @next(ptr %p, i32 %id, i64 %offset)
 //
 //===----------------------------------------------------------------------===//
 

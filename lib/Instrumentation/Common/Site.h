@@ -18,7 +18,7 @@ class Exemptions;
 /// The part of its variable that an access must stay in. The values are i64
 /// offsets in the variable, and any but Start may be null.
 struct PartBounds {
-  /// Null if the access is held to no part.
+  /// Null if the access is not limited to a part.
   std::shared_ptr<PartInfo> Info;
   llvm::Value *Start = nullptr, *End = nullptr;
   /// Whether the access must not be below Start, as it may be for a halo.
@@ -35,7 +35,7 @@ struct Site {
   /// i64; null if the size is A.Bytes. For a tensor copy it is the box, or 0 if
   /// the host has not seen the map.
   llvm::Value *Bytes = nullptr;
-  /// i64: what At.Offset must stay below, which may be known only at run time.
+  /// i64: what At.Offset must stay below; for a subscript, its elements.
   /// If null, that is the size of the variable that At.Id names.
   llvm::Value *Size = nullptr;
   /// Whether this is a SubscriptMarker, whose Offset and Size count elements.

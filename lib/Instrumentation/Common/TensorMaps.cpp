@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TensorMaps.h"
+#include "PointerBounds.h"
 #include "smemguard/Analysis/Sync/Sync.h"
 #include "smemguard/IR/Names.h"
 #include "llvm/ADT/MapVector.h"
@@ -65,9 +66,7 @@ static std::pair<Value *, int64_t> split(Value *Map, const DataLayout &DL) {
 /// If the map is not found, the host is told \p Notice, unless that is 0.
 static Value *findBox(IRBuilderBase &B, const Access &A, Value *Known,
                       unsigned Notice) {
-  Value *Map = A.TensorMap->getType()->isPointerTy()
-                   ? B.CreateAddrSpaceCast(A.TensorMap, B.getPtrTy())
-                   : B.CreateIntToPtr(A.TensorMap, B.getPtrTy());
+  Value *Map = genericPointer(B, A.TensorMap);
   // The map of a copy that does not happen need not exist.
   for (const Guard &Test : A.Guards)
     Map = B.CreateSelect(B.CreateICmp(CmpInst::Predicate(Test.Predicate),

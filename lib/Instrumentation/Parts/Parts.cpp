@@ -37,7 +37,7 @@ private:
   Pointer *ownerOf(Pointer *N, bool &Indirect) const;
   void addVisits(MutableArrayRef<Site> Sites);
   void carve(MutableArrayRef<Pointer *> InVariable, ArrayRef<Visit> Clears);
-  void holdToSize(const Pointer &A, const Boundaries &Rule);
+  void limitToSize(const Pointer &A, const Boundaries &Rule);
   bool comesBefore(const Pointer &A, const Pointer &B) const;
   bool hoist(Value *V, Instruction &To, unsigned Depth = 0);
   Value *inFirstThread(Value *V, unsigned Depth = 0);
@@ -277,7 +277,7 @@ bool Carver::comesBefore(const Pointer &A, const Pointer &B) const {
   return Sign ? *Sign == 1 : A.Marker.id() < B.Marker.id();
 }
 
-void Carver::holdToSize(const Pointer &A, const Boundaries &Rule) {
+void Carver::limitToSize(const Pointer &A, const Boundaries &Rule) {
   bool IsMember = A.Marker.kind() == PartMarker::Member;
   Polynomial Bytes = Guess.any(A.Marker.bytes());
   if (Bytes == 0 || A.Visits.empty())
@@ -389,7 +389,7 @@ void Carver::carve(MutableArrayRef<Pointer *> InVariable,
   }
   for (const Pointer *A : InVariable)
     if (A->Marker.kind() >= PartMarker::Member)
-      holdToSize(*A, Rule);
+      limitToSize(*A, Rule);
 }
 
 void Carver::run(MutableArrayRef<Site> Sites) {

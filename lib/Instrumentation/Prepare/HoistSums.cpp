@@ -16,7 +16,6 @@
 #include "smemguard/Analysis/Memory/Accesses.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Module.h"
 
 using namespace llvm;
 

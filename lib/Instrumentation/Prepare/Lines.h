@@ -14,6 +14,10 @@ void keepLines(llvm::Function &F, const Origins &Where,
 /// Returns whether there were any.
 bool dropPins(llvm::Module &M);
 
+/// 0 unless \p V is an instruction that has a line, and is no phi.
+unsigned lineOf(const llvm::Value *V);
+/// Lets originalPlace() answer for \p I after optimisation.
+void noteLine(llvm::Instruction &I);
 /// Where \p A was written, also if the optimiser has since dropped its
 /// location.
 SourceChain originalPlace(const Access &A, const Origins &Where);

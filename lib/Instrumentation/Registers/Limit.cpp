@@ -6,11 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Counts.h"
+#include "EntryPoints.h"
 #include "Ptxas.h"
 #include "smemguard/Analysis/Analyses.h"
-#include "smemguard/Analysis/Memory/Accesses.h"
-#include "smemguard/Analysis/Memory/Origins.h"
 #include "smemguard/Analysis/Memory/Reachability.h"
 #include "smemguard/Analysis/Sync/Sync.h"
 #include "smemguard/IR/InlineAsm.h"

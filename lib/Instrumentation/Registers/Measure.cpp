@@ -1,6 +1,6 @@
 //===- Measure.cpp - Compiles a copy of the module with no checks ---------===//
 
-#include "Counts.h"
+#include "EntryPoints.h"
 #include "Ptxas.h"
 #include "smemguard/Analysis/Analyses.h"
 #include "smemguard/Analysis/Managers.h"

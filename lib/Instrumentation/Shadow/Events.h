@@ -3,7 +3,6 @@
 #ifndef SMEMGUARD_INSTRUMENTATION_SHADOW_EVENTS_H
 #define SMEMGUARD_INSTRUMENTATION_SHADOW_EVENTS_H
 
-#include "smemguard/Analysis/Memory/Origin.h"
 #include "smemguard/Analysis/Sync/Orderings.h"
 #include "smemguard/IR/SourceLoc.h"
 #include "smemguard/ShadowABI.h"

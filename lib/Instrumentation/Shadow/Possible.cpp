@@ -64,7 +64,7 @@ BasicBlock *smemguard::forkBefore(const DataAccess &A, const Body &Of,
 void smemguard::checkPossible(Body &Of, ShadowCode &B) {
   DominatorTree Tree(*Of.F);
   MapVector<Instruction *, SmallVector<DataAccess, 2>> AtForks;
-  bool IsAnyLost = false;
+  bool IsAnyUnchecked = false;
   for (const Event &E : Of.Events)
     for (DataAccess A : E.Accesses) {
       if (!A.Fork || !Tree.isReachableFromEntry(A.I->getParent()))
@@ -75,7 +75,7 @@ void smemguard::checkPossible(Body &Of, ShadowCode &B) {
         Node = Node->getIDom();
       // The bounds checks may have changed the code between the two.
       if (!Node || !isAvailable(A.Address, *Branch(), Tree)) {
-        IsAnyLost = true;
+        IsAnyUnchecked = true;
         continue;
       }
       A.Address = workOut(A.Address, *Branch(), Tree);
@@ -93,7 +93,7 @@ void smemguard::checkPossible(Body &Of, ShadowCode &B) {
                       (A.Atomic ? shadow::IsAtomic : 0)),
            B.CreateFreeze(B.address(A)), B.getInt32(A.Bytes)});
   }
-  if (IsAnyLost) {
+  if (IsAnyUnchecked) {
     B.SetInsertPointPastAllocas(Of.F);
     B.call("inline_stand_alone", {B.S.Block});
   }

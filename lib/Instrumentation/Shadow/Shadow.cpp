@@ -298,7 +298,8 @@ void ShadowChecker::run() {
       M.getContext().diagnose(DiagnosticInfoUnsupported(
           *Kernel,
           "smemguard: races and unwritten values are not checked in this "
-          "kernel, because its inline PTX declares a name outside braces",
+          "kernel, because its body cannot be copied, as when inline PTX "
+          "declares a name outside braces",
           Kernel->getSubprogram(), DS_Warning));
       continue;
     }

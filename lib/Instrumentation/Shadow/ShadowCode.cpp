@@ -1,6 +1,7 @@
 //===- ShadowCode.cpp - Emits calls of the shadow runtime -----------------===//
 
 #include "ShadowCode.h"
+#include "Instrumentation/Common/PointerBounds.h"
 #include "Instrumentation/Common/TensorMaps.h"
 #include "smemguard/IR/Names.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -103,17 +104,10 @@ Value *ShadowCode::bitsOf(Value *Integer, unsigned First, unsigned Bits) {
 }
 
 Value *ShadowCode::integer(const SyncOperand &Operand) {
-  Value *Offset = getInt32(uint32_t(Operand.Offset)), *V = Operand.Base;
-  if (!V)
-    return Offset;
-  if (Operand.Form == AddressForm::Generic)
-    V = CreateAddrSpaceCast(V->getType()->isPointerTy()
-                                ? CreateAddrSpaceCast(V, getPtrTy())
-                                : CreateIntToPtr(V, getPtrTy()),
-                            getPtrTy(NVPTXAS::ADDRESS_SPACE_SHARED));
-  V = V->getType()->isPointerTy() ? CreatePtrToInt(V, getInt32Ty())
-                                  : CreateZExtOrTrunc(V, getInt32Ty());
-  return Operand.Offset ? CreateAdd(V, Offset) : V;
+  return Operand.Base ? windowAddress(*this, Operand.Base,
+                                      Operand.Form == AddressForm::Generic,
+                                      Operand.Offset)
+                      : getInt32(uint32_t(Operand.Offset));
 }
 
 /// Moves the constants of \p Address to its offset. Many accesses then share
@@ -197,9 +191,7 @@ Value *ShadowCode::bytes(const DataAccess &A) {
                       getInt32(A.Lanes)),
         Runs);
   if (A.Form == AddressForm::Generic && !A.Note->IsInside) {
-    Value *Pointer = A.Address->getType()->isPointerTy()
-                         ? CreateAddrSpaceCast(A.Address, getPtrTy())
-                         : CreateIntToPtr(A.Address, getPtrTy());
+    Value *Pointer = genericPointer(*this, A.Address);
     Runs = CreateAnd(
         CreateIntrinsic(K.InCluster ? Intrinsic::nvvm_isspacep_shared_cluster
                                     : Intrinsic::nvvm_isspacep_shared,

@@ -117,8 +117,8 @@ public:
   const State S;
 };
 
-/// The bodies of a kernel are checked by these, in this order.
 bool hasTaintUses(Body &B, const Notes &Users);
+/// These run in this order, with checkPossible after checkRaces.
 void checkTaints(Body &B, const Notes &Users, ShadowCode &Code);
 void checkRaces(Body &B, ShadowCode &Code);
 /// Follows synchronisation if \p Races is set, and exits in any case.

@@ -3,7 +3,6 @@
 #ifndef SMEMGUARD_TRANSFORMS_EXTERNS_EXTERNS_H
 #define SMEMGUARD_TRANSFORMS_EXTERNS_EXTERNS_H
 
-#include "smemguard/ABI.h"
 #include "smemguard/Analysis/Memory/SharedVariables.h"
 #include "smemguard/Support/Options.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"

@@ -77,7 +77,7 @@ private:
   std::deque<Version> Versions;
   /// By original, then by the offsets of all that it uses.
   DenseMap<Function *, std::map<SmallVector<uint64_t, 4>, Function *>> Bodies;
-  DenseMap<const SharedVariable *, uint64_t> Moved;
+  DenseSet<const SharedVariable *> Moved;
   DebugPlaces Debug;
 };
 } // namespace
@@ -190,7 +190,7 @@ void Placer::rewrite(const Version &V) {
     cast<GlobalVariable>(StandIn)->eraseFromParent();
     Symbol->setAlignment(
         std::max(Symbol->getAlign().valueOrOne(), Var->Alignment));
-    Moved.try_emplace(Var, Offset);
+    Moved.insert(Var);
     if (Var->Size)
       Debug.add(*Var, F, *Symbol, Offset);
   }

@@ -26,7 +26,7 @@ enum Effect : unsigned {
   Stores = 1 << 6,
   /// Gets at shared memory by other means than pointer arguments.
   NamesShared = 1 << 7,
-  /// As isBarrier() has it.
+  /// Threads meet here, and then see each other's writes.
   Waits = 1 << 8,
   /// Ends the thread, other than by failing.
   Exits = 1 << 9,
@@ -67,7 +67,8 @@ private:
 
   llvm::FunctionAnalysisManager &FAM;
   std::map<llvm::BasicBlock *, Region> Known;
-  /// By function or piece of inline PTX.
+  /// By function or piece of inline PTX; by call if that has a constant
+  /// operand.
   llvm::DenseMap<const llvm::Value *, unsigned> Callees;
 };
 

@@ -70,9 +70,6 @@ llvm::SmallVector<Ordering, 1> orderingsOf(llvm::Instruction &I);
 /// Whether \p I makes an address in another block, or meets the cluster.
 bool involvesCluster(llvm::Instruction &I);
 
-/// Whether \p I has a shuffle, a vote or the like.
-bool exchangesInWarp(llvm::Instruction &I);
-
 /// If \p I may copy to several blocks, the mask of their ranks; all ones if
 /// that is not known.
 std::optional<SyncOperand> multicastRanks(llvm::Instruction &I);

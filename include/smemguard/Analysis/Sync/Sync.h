@@ -81,9 +81,6 @@ bool hasQualifier(const llvm::Instruction &I,
 /// Whether other threads take part in \p I. It may order nothing, as a shuffle.
 bool isCollective(const llvm::Instruction &I);
 
-/// Whether threads meet at \p I, and then see each other's writes.
-bool isBarrier(const llvm::Instruction &I);
-
 /// Whether \p I is inline PTX or an intrinsic that always goes on to the next
 /// instruction and waits for no other warp.
 bool fallsThrough(llvm::Instruction &I);

@@ -145,20 +145,6 @@ private:
   int Mode = RelaxedCapture;
 };
 
-/// A kernel's symbol after one of the prefixes in ABI.h.
-class Prefixed {
-public:
-  Prefixed(const char *Prefix, const char *Symbol) {
-    if (asprintf(&Text, "%s%s", Prefix, Symbol) < 0)
-      Text = nullptr;
-  }
-  ~Prefixed() { free(Text); }
-  operator const char *() const { return Text ? Text : ""; }
-
-private:
-  char *Text;
-};
-
 /// The address of a global of \p Module that has \p Bytes bytes, or 0.
 DevicePointer findGlobal(Handle Module, const char *Name, size_t Bytes);
 

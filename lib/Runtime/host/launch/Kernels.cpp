@@ -90,8 +90,11 @@ static Kernel *lookUp(const void *Key) {
 }
 
 static bool readNeed(Kernel &K) {
-  cuda::DevicePointer At = cuda::findGlobal(
-      K.Module, cuda::Prefixed(SMEMGUARD_NEED_PREFIX, K.Symbol), sizeof K.Need);
+  char *Name;
+  if (asprintf(&Name, SMEMGUARD_NEED_PREFIX "%s", K.Symbol) < 0)
+    return false;
+  cuda::DevicePointer At = cuda::findGlobal(K.Module, Name, sizeof K.Need);
+  free(Name);
   return !At || !copy(cuda::Direction::ToHost, At, &K.Need, sizeof K.Need);
 }
 

@@ -1,8 +1,9 @@
 //===- Wrappers.cpp - Stand-ins for the CUDA calls that take a kernel -----===//
 //
-// The pass replaces a call of NAME by one of __smemguard_NAME wherever this
-// file defines that. The program goes on counting bytes as it would if sized
-// externs were static; the wrappers convert to and from what CUDA must see.
+// The pass replaces a call of NAME by one of __smemguard_NAME if this file
+// defines that and AdaptLaunches.cpp lists the name. The program goes on
+// counting bytes as it would if sized externs were static; the wrappers convert
+// to and from what CUDA must see.
 //
 //===----------------------------------------------------------------------===//
 

@@ -104,7 +104,7 @@ static char *cut(char *At) {
   return At;
 }
 
-/// `name=value` pairs, parted as in ASAN_OPTIONS; a value may be in quotes.
+/// `name=value` pairs, separated as in ASAN_OPTIONS; a value may be in quotes.
 static void parseOptions(char *Text) {
   static constexpr char NameEnds[] = "=:, \t\r\n";
   const char *Separators = NameEnds + 1;
@@ -139,7 +139,7 @@ static void readOptions() {
     parseOptions(Pieces);
   if (Current.Help % 2 == 0)
     return;
-  fputs("SMEMGUARD_OPTIONS takes name=value pairs, parted by colons:\n",
+  fputs("SMEMGUARD_OPTIONS takes name=value pairs, separated by colons:\n",
         stderr);
   for (const OptionInfo &Info : OptionTable) {
     fprintf(stderr, "  %s=", Info.Name);

@@ -1,7 +1,7 @@
-//===- RoomyNames.cpp - A second name for each checked kernel -------------===//
+//===- SecondNames.cpp - A second name for each checked kernel ------------===//
 
-#include "Counts.h"
 #include "smemguard/IR/Names.h"
+#include "smemguard/IR/SourceLoc.h"
 #include "smemguard/Instrumentation/Registers.h"
 #include "smemguard/Passes/Steps.h"
 #include "smemguard/ShadowABI.h"
@@ -14,8 +14,8 @@
 using namespace llvm;
 using namespace smemguard;
 
-bool smemguard::addRoomyNames(Module &M) {
-  // Only units with bounds checks alone have ever had these names.
+bool smemguard::addSecondNames(Module &M) {
+  // A unit with shadow checks, or one that Clang embeds whole, has none.
   if (!isChecked(M) || M.getNamedGlobal(SMEMGUARD_SETUP_SYMBOL) ||
       (DriverCommand::get().EmbedsDeviceCode &&
        !hasFlag(M, UnitFlag::Relocatable)))
@@ -23,7 +23,7 @@ bool smemguard::addRoomyNames(Module &M) {
   SmallVector<GlobalValue *> Discardable;
   size_t Before = M.size();
   for (Function &Kernel : M) {
-    std::string Name = (names::RoomyPrefix + Kernel.getName()).str();
+    std::string Name = (names::SecondNamePrefix + Kernel.getName()).str();
     if (!isKernel(Kernel) || isOurs(Kernel) ||
         !Kernel.hasMetadata(names::Registers) || M.getNamedValue(Name))
       continue;

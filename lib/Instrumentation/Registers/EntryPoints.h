@@ -1,7 +1,8 @@
-//===- Counts.h - What measuring leaves for the limits ----------*- C++ -*-===//
+//===- EntryPoints.h - The functions whose registers are limited -*- C++
+//-*-===//
 
-#ifndef SMEMGUARD_INSTRUMENTATION_REGISTERS_COUNTS_H
-#define SMEMGUARD_INSTRUMENTATION_REGISTERS_COUNTS_H
+#ifndef SMEMGUARD_INSTRUMENTATION_REGISTERS_ENTRYPOINTS_H
+#define SMEMGUARD_INSTRUMENTATION_REGISTERS_ENTRYPOINTS_H
 
 #include "smemguard/Analysis/Analyses.h"
 #include "smemguard/Support/Options.h"
