@@ -6,6 +6,7 @@
 // RUN: not %t bugs 2>&1 | FileCheck %s --implicit-check-not='smemguard: {{race|barrier}}'
 // RUN: env SMEMGUARD_OPTIONS=sample=4 %t 2>&1 | FileCheck %s --check-prefix=SAMPLED
 // RUN: env SMEMGUARD_OPTIONS=shadow_mb=8 %t 2>&1 | FileCheck %s --check-prefix=FULL
+// RUN: env SMEMGUARD_OPTIONS=format=json not %t bugs 2>&1 | grep '"name":"barrier"' > %t.json && not grep '"limit"' %t.json
 // FULL: smemguard: summary: 0 faults
 // FULL: not checked
 // SAMPLED: smemguard: summary: 0 faults

@@ -123,7 +123,8 @@ static void fault(Text &Out, Diagnosis &D) {
   add(Out, R"(,"operation":)", D.T[D.Site.Operation]);
   Out.add(R"(,"variable":)");
   addVariable(Out, D);
-  addRange(Out, D);
+  if (D.F.Kind != abi::FaultKind::Barrier)
+    addRange(Out, D);
   add(Out, R"(,"subobject":)", D.Subobject);
   add(Out, R"(,"hit_element":)", D.Victim);
   addMap(Out, D);
