@@ -18,12 +18,14 @@ extern "C" __global__ void __attribute__((cluster_dims(2))) plain(unsigned *out)
 // CHECK:       .reg .u32 %first; .reg .u32 %second;
 #define LANE "mov.u32 a, %laneid; "
 struct Pieces {
-  __device__ static void read(unsigned *out) { asm volatile(LANE "add.u32 a, a, %warpid; " "add.u32 %0, a, 1;" : "=r"(*out)); }
+  __device__ static void read(unsigned *out) { asm volatile(LANE "add.u32 a, a, %warpid; "
+                                                                 "add.u32 %0, a, 1;" : "=r"(*out)); }
 };
 extern "C" __global__ void pieces(unsigned *out) {
   Pieces::read(out);
   [] { asm volatile("mov.u32 b, %smid;" ::: "memory"); }();
-  asm volatile(".reg .u32 %first; " ".reg .u32 %second;");
+  asm volatile(".reg .u32 %first; "
+               ".reg .u32 %second;");
 }
 
 // CHECK-LABEL: .entry {{.*}}generic

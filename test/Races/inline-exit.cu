@@ -2,12 +2,12 @@
 // RUN: %clang %bare %device -w -O2 -mllvm -smemguard-races -S -emit-llvm -o - %s | FileCheck %s
 
 #define t __nvvm_read_ptx_sreg_tid_x()
-#define KERNEL(Name, ...)                                                      \
-  extern "C" __global__ void Name(int *io) {                                   \
-    __shared__ int tile[64];                                                   \
-    tile[io[t]] = t;                                                           \
-    asm volatile(__VA_ARGS__ : "memory");                                      \
-    io[t] = tile[io[t]];                                                       \
+#define KERNEL(Name, ...)                    \
+  extern "C" __global__ void Name(int *io) { \
+    __shared__ int tile[64];                 \
+    tile[io[t]] = t;                         \
+    asm volatile(__VA_ARGS__ : "memory");    \
+    io[t] = tile[io[t]];                     \
   }
 
 // CHECK-LABEL: define{{.*}} @exits.smemguard(

@@ -49,7 +49,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   addInlineAccesses(*Call, Accesses);
   for (const Access &A : Accesses)
     check(A, *Call);
-  Value *From = inlineConvertedAddress(*Call);
+  Value *From = inlineConversion(*Call).Base;
   require(!From || is_contained(Operands, From), "a conversion of no operand");
   for (auto [A, B] : summedArguments(*Call))
     require(A != B && std::max(A, B) < Operands.size(), "a sum of no operands");
