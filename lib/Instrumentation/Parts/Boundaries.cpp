@@ -22,7 +22,7 @@ using namespace smemguard;
 static constexpr int64_t WidestHalo = 8;
 
 /// Splits \p Visits where new data replace the old: at a write that a barrier
-/// parts from the last read, or where the whole buffer is cleared.
+/// separates from the last read, or where the whole buffer is cleared.
 static void findLifetimes(MutableArrayRef<Visit> Visits,
                           ArrayRef<Visit> Clears) {
   while (!Visits.empty()) {
@@ -77,11 +77,15 @@ Boundaries::Boundaries(const ProofContext &Ctx, Estimates &Guess,
     : Guess(Guess), Names(Names) {
   for (Pointer *N : Names) {
     findLifetimes(N->Visits, Clears);
-    std::vector<Visit> &All = AtStart[N];
+    std::vector<Visit> &All = AtStart[N], &Own = ByName[N];
     for (const Pointer *Other : Names)
-      if (Other == N || Other->Any == N->Any)
+      if (Other == N || Other->Any == N->Any) {
         append_range(All, Other->Visits);
-    sort(All, [](auto &L, auto &R) { return L.Order < R.Order; });
+        if (Other->Marker.id() == N->Marker.id())
+          append_range(Own, Other->Visits);
+      }
+    for (std::vector<Visit> *List : {&All, &Own})
+      sort(*List, [](auto &L, auto &R) { return L.Order < R.Order; });
     findLifetimes(All, Clears);
   }
   std::vector<BasicBlock *> Blocks = inProgramOrder(Ctx);
@@ -222,12 +226,11 @@ bool Boundaries::separates(const Pointer &A, const Pointer &B) {
 bool Boundaries::mayClearAll(const Visit &T, const Pointer &A) const {
   // Not while another name holds data that are yet to be read.
   return T.Fills && none_of(Names, [&](const Pointer *Other) {
-           auto After = partition_point(Other->Visits, [&](const Visit &U) {
-             return U.Order < T.Order;
-           });
-           return !(Other->First == A.First) &&
-                  After != Other->Visits.begin() && After[-1].writes() &&
-                  After != Other->Visits.end() && After->reads();
+           ArrayRef<Visit> Visits = ByName.at(Other);
+           const Visit *After = partition_point(
+               Visits, [&](const Visit &U) { return U.Order < T.Order; });
+           return !(Other->First == A.First) && After != Visits.begin() &&
+                  After[-1].writes() && After != Visits.end() && After->reads();
          });
 }
 

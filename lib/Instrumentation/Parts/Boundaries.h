@@ -71,6 +71,8 @@ private:
   llvm::ArrayRef<Pointer *> Names;
   /// For each name, the visits of all those that start where it does.
   llvm::DenseMap<const Pointer *, std::vector<Visit>> AtStart;
+  /// Those of the name alone. A member may have a Pointer for each mention.
+  llvm::DenseMap<const Pointer *, std::vector<Visit>> ByName;
   llvm::DenseMap<const llvm::BasicBlock *, unsigned> Numbers;
   /// For each block, those that it leads to without going round a loop.
   std::vector<llvm::BitVector> Later;
