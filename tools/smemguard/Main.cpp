@@ -96,6 +96,10 @@ static int check(ArrayRef<StringRef> Arguments) {
     Asked.Build = ".";
   }
   std::vector<Unit> Units = OrExit(findUnits(Asked));
+  // Several units are each read twice.
+  if (Units.size() > 1 && is_contained(Asked.Files, "-"))
+    OrExit(createStringError(
+        "the standard input cannot be read beside other inputs"));
   return smemguard::check(Units, Asked, Print);
 }
 

@@ -137,9 +137,6 @@ Expected<std::vector<Unit>> smemguard::findUnits(const Request &Asked) {
       Units.push_back({File, workingFolder().str()});
     }
   }
-  if (Units.size() > 1 && is_contained(Asked.Files, "-"))
-    return createStringError(
-        "the standard input cannot be read beside other inputs");
   for (Unit &U : Units)
     append_range(U.Arguments, Asked.Flags);
   return Units;

@@ -117,9 +117,7 @@ void Workspace::compile(Unit &U) const {
     sys::path::make_absolute(U.Folder, Path);
     U.Opts.IgnoreLists.emplace_back(Path);
   }
-  if (U.Opts.Parts && none_of(Command, [](StringRef Word) {
-        return Word.ends_with("-smemguard-parts");
-      }))
+  if (U.Opts.Parts)
     append_values(Command, "-mllvm", "-smemguard-parts");
 
   SmallString<128> Source, Output, Log;
