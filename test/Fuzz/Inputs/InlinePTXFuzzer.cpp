@@ -8,6 +8,7 @@
 #include "../../../lib/Analysis/PTX/Descriptors.cpp"
 #include "../../../lib/Analysis/PTX/Footprints.cpp"
 #include "../../../lib/Analysis/PTX/InlinePTX.cpp"
+#include "../../../lib/Analysis/PTX/Opcodes.cpp"
 #include "../../../lib/Analysis/PTX/Statements.cpp"
 #include "../../../lib/Analysis/PTX/Sums.cpp"
 #include "../../../lib/IR/SourceLoc.cpp"
