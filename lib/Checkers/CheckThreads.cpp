@@ -108,10 +108,10 @@ bool ThreadChecker::isConfirmed(const BlockTrace &Block,
   for (auto [N, S] : enumerate(Samples)) {
     if (S.key() <= Block.Sizes.key() && Block.Sizes.key() <= S.key())
       continue;
-    BlockTrace &Other =
-        Others.try_emplace(N, V, R, Places, S, Dim3{0, 0, 0}).first->second;
     if (!V.SuspectSteps)
       return false;
+    BlockTrace &Other =
+        Others.try_emplace(N, V, R, Places, S, Dim3{0, 0, 0}).first->second;
     Other.extend(Other.Telling, V.SuspectSteps);
     bool Stands = Other.Void || Holds(Other);
     // Those threads may not be the ones that show it.

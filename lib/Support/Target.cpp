@@ -10,7 +10,7 @@ using namespace llvm;
 using namespace smemguard;
 
 /// From the table of compute capabilities in the CUDA programming guide. An
-/// architecture that is not listed gets the largest, which warns of least.
+/// architecture that is not listed gets the largest, so no warning is false.
 static uint64_t optInLimit(unsigned Version) {
   switch (Version) {
   case 70:

@@ -3,7 +3,6 @@
 #include "smemguard/Analysis/Memory/Origins.h"
 #include "smemguard/Support/Target.h"
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"

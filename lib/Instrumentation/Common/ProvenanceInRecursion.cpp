@@ -8,12 +8,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "PointerBounds.h"
 #include "Provenance.h"
 #include "smemguard/IR/InlineAsm.h"
 #include "smemguard/IR/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
 using namespace smemguard;
@@ -21,12 +21,8 @@ using namespace smemguard;
 static constexpr unsigned StartBits = abi::WindowBits;
 static_assert(MaxIdInRecursion < 1 << (32 - StartBits));
 
-static Value *windowAddress(IRBuilderBase &B, Value *V) {
-  if (!V->getType()->isPointerTy())
-    return B.CreateZExtOrTrunc(V, B.getInt32Ty());
-  if (V->getType()->getPointerAddressSpace() == NVPTXAS::ADDRESS_SPACE_GENERIC)
-    V = B.CreateAddrSpaceCast(V, B.getPtrTy(NVPTXAS::ADDRESS_SPACE_SHARED));
-  return B.CreatePtrToInt(V, B.getInt32Ty());
+static Value *inWindow(IRBuilderBase &B, Value *V) {
+  return windowAddress(B, V, V->getType() == B.getPtrTy(), 0);
 }
 
 static Value *pack(IRBuilderBase &B, Value *Id, Value *Start) {
@@ -39,11 +35,10 @@ static Value *pack(IRBuilderBase &B, Value *Id, Value *Start) {
 Provenance ProvenanceBuilder::unpack(Value *Word, Value &V) {
   Origin From = Where.of(&V);
   Value *Start = B.CreateAnd(Word, maskTrailingOnes<uint32_t>(StartBits));
-  return {
-      From.isOneVariable()
-          ? B.getInt32(From.Variables.front())
-          : B.CreateSub(B.CreateLShr(Word, StartBits), B.getInt32(1)),
-      B.CreateSExt(B.CreateSub(windowAddress(B, &V), Start), B.getInt64Ty())};
+  return {From.isOneVariable()
+              ? B.getInt32(From.Variables.front())
+              : B.CreateSub(B.CreateLShr(Word, StartBits), B.getInt32(1)),
+          B.CreateSExt(B.CreateSub(inWindow(B, &V), Start), B.getInt64Ty())};
 }
 
 /// Whether \p V, in a recursive function, has a word for its provenance.
@@ -65,16 +60,15 @@ Value *ProvenanceBuilder::wordOf(Value &V, Instruction &Before) {
   // Every kernel that gets here has the variable, so it costs nothing to name.
   if (Origin From = Where.of(&V); From.isOneVariable()) {
     const SharedVariable &Var = Vars[From.Variables.front()];
-    return pack(
-        B, B.getInt32(Var.Id),
-        B.CreateAdd(windowAddress(B, Var.Global), B.getInt32(Var.Offset)));
+    return pack(B, B.getInt32(Var.Id),
+                B.CreateAdd(inWindow(B, Var.Global), B.getInt32(Var.Offset)));
   }
   if (!isPacked(V)) {
     Provenance P = available(&V);
     B.SetInsertPoint(&Before);
-    return pack(B, P.Id,
-                B.CreateSub(windowAddress(B, &V),
-                            B.CreateTrunc(P.Offset, B.getInt32Ty())));
+    return pack(
+        B, P.Id,
+        B.CreateSub(inWindow(B, &V), B.CreateTrunc(P.Offset, B.getInt32Ty())));
   }
   if (CallBase *Call = Results.lookup(&V))
     return resultPart(*Call, 0);

@@ -1,5 +1,4 @@
-//===- EntryPoints.h - The functions whose registers are limited -*- C++
-//-*-===//
+//===- EntryPoints.h - What gets a limit on registers -----------*- C++ -*-===//
 
 #ifndef SMEMGUARD_INSTRUMENTATION_REGISTERS_ENTRYPOINTS_H
 #define SMEMGUARD_INSTRUMENTATION_REGISTERS_ENTRYPOINTS_H
