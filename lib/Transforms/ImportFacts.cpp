@@ -87,6 +87,8 @@ static void import(Module &M, ModuleAnalysisManager &AM, StringRef Bytes) {
       TupleWriter Out(M.getContext());
       for (StringRef Name : K.Parameters)
         Out << Name;
+      for (const KernelFact::Member &Member : K.Members)
+        Out << Member.Number << Member.Offset << Member.Name;
       Kernel->setMetadata(names::Parameters, Out.node());
     }
   noteOwnDeclarations(M, AM, *F);

@@ -56,7 +56,8 @@ constexpr Name Unread = "smemguard.unread";
 
 /// A kernel's own declarations of externs. importFacts -> fault tables, report.
 constexpr Name OwnDeclarations = "smemguard.own_decl";
-/// The names of a kernel's parameters. importFacts -> remarks.
+/// The names of a kernel's parameters, and then the number, offset and name of
+/// each of their members. importFacts -> remarks.
 constexpr Name Parameters = "smemguard.parameters";
 /// A kernel's PlacedExterns. placeSizedExterns -> report.
 constexpr Name PlacedExterns = "smemguard.places";

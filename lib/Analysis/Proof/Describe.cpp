@@ -2,8 +2,10 @@
 
 #include "smemguard/Analysis/Proof/Describe.h"
 #include "smemguard/IR/Names.h"
+#include "smemguard/IR/Tuple.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -23,12 +25,24 @@ static std::string describeRegister(StringRef Name) {
       .str();
 }
 
-static std::string describeArgument(const Argument &Arg) {
-  StringRef Name = Arg.getName();
-  if (const MDNode *Names = Arg.getParent()->getMetadata(names::Parameters);
-      Names && Names->getNumOperands() == Arg.getParent()->arg_size())
-    Name = cast<MDString>(Names->getOperand(Arg.getArgNo()))->getString();
-  return Name.empty() ? "argument " + utostr(Arg.getArgNo() + 1) : Name.str();
+/// \p Arg, or the member of it that lies at \p Offset.
+static std::string describeArgument(const Argument &Arg,
+                                    std::optional<uint64_t> Offset = {}) {
+  std::string Name = Arg.getName().str();
+  if (const MDNode *Names = Arg.getParent()->getMetadata(names::Parameters)) {
+    TupleReader In(*Names);
+    for (const Argument &Each : Arg.getParent()->args())
+      if (std::string Own = In.text(); &Each == &Arg)
+        Name = Own;
+    while (!In.done()) {
+      uint64_t Number = In.number(), At = In.number();
+      if (std::string Member = In.text();
+          Number == Arg.getArgNo() && At == Offset)
+        return Member;
+    }
+  }
+  return (Offset ? "a member of " : "") +
+         (Name.empty() ? "argument " + utostr(Arg.getArgNo() + 1) : Name);
 }
 
 /// An operator is in parentheses, unless \p Depth is 0.
@@ -41,10 +55,11 @@ static std::string describeAt(const Value &V, unsigned Depth) {
   const auto *I = dyn_cast<Instruction>(&V);
   if (isa_and_nonnull<CastInst, FreezeInst>(I))
     return describeAt(*I->getOperand(0), Depth);
+  int64_t Offset = 0;
   if (const auto *Load = dyn_cast<LoadInst>(&V))
-    if (const auto *Arg = dyn_cast<Argument>(
-            Load->getPointerOperand()->stripInBoundsConstantOffsets()))
-      return "a member of " + describeArgument(*Arg);
+    if (const auto *Arg = dyn_cast<Argument>(GetPointerBaseWithConstantOffset(
+            Load->getPointerOperand(), Offset, Load->getDataLayout())))
+      return describeArgument(*Arg, Offset);
   const auto *Call = dyn_cast<IntrinsicInst>(&V);
   StringRef Name = Call ? Intrinsic::getBaseName(Call->getIntrinsicID())
                    : I  ? I->getOpcodeName()
