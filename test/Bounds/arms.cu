@@ -6,9 +6,9 @@ __shared__ int counts[16];
 // CHECK-LABEL: define {{.*}}@counted(
 // CHECK:       load i32
 // CHECK:       load i32
-// CHECK-NOT:   icmp ugt
+// CHECK-NOT:   and i64
 // CHECK:       [[KEY:%.*]] = phi {{.*}}poison
-// CHECK:       icmp ugt {{.*}}, 15
+// CHECK:       and i64 [[KEY]], [[#0xFFFFFFF0]]
 // CHECK:       store i32 1
 extern "C" __global__ void counted(const int *keys, int *out) {
   if (keys[0])

@@ -21,8 +21,8 @@ struct BoundsSite : Site {
 
   Verdict Range = Verdict::InPlace;
   Verdict Alignment = Verdict::InPlace;
-  /// Whether Offset is too small to wrap round 32 bits into the array.
-  bool Narrow = false;
+  /// No offset is farther from 0; and the same once the entry test has passed.
+  uint64_t Reach = UINT64_MAX, ReachIfPassed = UINT64_MAX;
   /// Whether this stands for the test of another site's Rank, and no more.
   bool IsRank = false;
   /// Sites with the same Family have the same Bytes, and offsets that differ as

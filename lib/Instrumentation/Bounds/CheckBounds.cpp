@@ -19,6 +19,7 @@
 #include "SecondBody.h"
 #include "SecondLoops.h"
 #include "smemguard/Support/Debug.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -144,6 +145,16 @@ static void dropUnrollRequests(ArrayRef<Group> Groups, const LoopInfo &LI) {
   }
 }
 
+/// The tests that are left in the body beside \p Checked may count on what the
+/// entry test assumes.
+static void trustEntryTest(MutableArrayRef<Group> Groups, BasicBlock &Checked) {
+  BasicBlock *Start = *succ_begin(Checked.getSinglePredecessor());
+  DenseSet<BasicBlock *> Fast(from_range, depth_first(Start));
+  for (Group &G : Groups)
+    if (BoundsSite &S = G.front(); Fast.contains(S.A.I->getParent()))
+      S.Reach = std::min(S.Reach, S.ReachIfPassed);
+}
+
 static bool mayCopy(const Function &F) {
   return !F.hasOptNone() && !F.hasOptSize() && canDuplicateBody(F) &&
          F.getInstructionCount() <= MaxDuplicatedInstructions;
@@ -200,6 +211,7 @@ bool smemguard::checkBounds(Subject &Work, Instrumentation &Unit) {
     ArmSplitter Arms;
     BasicBlock &Checked = duplicateBody(F, *Test, Ctx, All, Arms);
     Arms.update(Groups);
+    trustEntryTest(Groups, Checked);
     if (Opts.Fallbacks)
       announceFallback(Checked, Test->describe());
     append_range(Groups, All);

@@ -11,99 +11,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "GroupTest.h"
+#include "Indexed.h"
 #include "smemguard/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 using namespace smemguard;
-
-namespace {
-
-/// An offset as Scale * Index + Constant, with Index in its own narrow type.
-struct Indexed {
-  Value *Index;
-  bool Unsigned = false;
-  int64_t Scale = 1, Constant = 0;
-
-  explicit Indexed(Value *Offset);
-  /// For `(array + i)[j]`, makes i + j the index.
-  void factor(IRBuilderBase &B);
-  bool isWide() const { return Index->getType()->isIntegerTy(64); }
-};
-
-} // namespace
-
-Indexed::Indexed(Value *Offset) : Index(Offset) {
-  constexpr unsigned Bits = 24;
-  Indexed Wide = *this;
-  bool OwnArithmetic = true;
-  const APInt *C;
-  for (Value *X;;) {
-    if (match(Index, m_c_Add(m_Value(X), m_APInt(C))) && C->isSignedIntN(Bits))
-      Constant += Scale * C->getSExtValue();
-    else if (match(Index, m_Mul(m_Value(X), m_APInt(C))) && C->isIntN(Bits) &&
-             !C->isZero())
-      Scale *= C->getSExtValue();
-    else if (match(Index, m_Shl(m_Value(X), m_APInt(C))) && C->ult(Bits))
-      Scale <<= C->getZExtValue();
-    else
-      break;
-    if (!isIntN(Bits, Scale) || !isIntN(Bits, Constant)) {
-      *this = Wide;
-      return;
-    }
-    auto *Step = dyn_cast<Instruction>(std::exchange(Index, X));
-    OwnArithmetic &= Step && Step->hasMetadata(LLVMContext::MD_nosanitize);
-    if (OwnArithmetic)
-      Wide = *this;
-  }
-  // The program's own 64-bit arithmetic may wrap on purpose.
-  Value *X;
-  if (!match(Index, m_ZExtOrSExt(m_Value(X))) ||
-      X->getType()->getIntegerBitWidth() > 32) {
-    *this = Wide;
-    return;
-  }
-  Unsigned = isa<ZExtInst>(Index);
-  Index = X;
-}
-
-void Indexed::factor(IRBuilderBase &B) {
-  Value *Left, *Right;
-  if (Scale != 1 || !isWide() ||
-      !match(Index, m_Add(m_Value(Left), m_Value(Right))))
-    return;
-  Indexed L(Left), R(Right);
-  if (L.isWide() || R.isWide() || L.Scale != R.Scale || L.Scale == 1)
-    return;
-  Index = B.CreateAdd(B.CreateIntCast(L.Index, B.getInt64Ty(), !L.Unsigned),
-                      B.CreateIntCast(R.Index, B.getInt64Ty(), !R.Unsigned));
-  Scale = L.Scale;
-  Constant += L.Constant + R.Constant;
-}
-
-/// The low 32 bits of \p V, by 32-bit arithmetic. The optimiser would widen a
-/// comparison of the truncated value again, wherever it sees that it fits.
-static Value *lowHalf(IRBuilderBase &B, Value *V, unsigned Depth = 0) {
-  constexpr unsigned MaxDepth = 5;
-  Type *I32 = B.getInt32Ty();
-  Value *X;
-  if (match(V, m_ZExtOrSExt(m_Value(X))))
-    return B.CreateIntCast(X, I32, isa<SExtInst>(V));
-  auto *Step = dyn_cast<BinaryOperator>(V);
-  if (!Step || Depth == MaxDepth ||
-      !(match(V, m_Add(m_Value(), m_Value())) ||
-        match(V, m_Mul(m_Value(), m_Value())) ||
-        match(V, m_Shl(m_Value(),
-                       m_SpecificInt_ICMP(CmpInst::ICMP_ULT, APInt(64, 32))))))
-    return B.CreateTrunc(V, I32);
-  Value *Left = lowHalf(B, Step->getOperand(0), Depth + 1);
-  return B.CreateBinOp(Step->getOpcode(), Left,
-                       lowHalf(B, Step->getOperand(1), Depth + 1));
-}
 
 /// For both and either, null stands for the value that changes nothing.
 Value *GroupTest::both(Value *L, Value *R) {
@@ -172,7 +86,7 @@ Value *GroupTest::clusterSize() {
   return readRegister(Intrinsic::nvvm_read_ptx_sreg_cluster_nctarank);
 }
 
-Value *GroupTest::isOutside(Value *Offset, Value *Limit, bool Narrow) {
+Value *GroupTest::isOutside(Value *Offset, Value *Limit, uint64_t Reach) {
   Type *Wide = B.getInt64Ty();
   auto [Low, High] = span();
   if (S.Bytes) {
@@ -193,8 +107,7 @@ Value *GroupTest::isOutside(Value *Offset, Value *Limit, bool Narrow) {
 
   // Testing the index rather than the offset needs no wide arithmetic, and sees
   // an index so large that the offset wraps.
-  Indexed X(Offset);
-  X.factor(B);
+  Indexed X = Indexed::of(Offset, Reach, B);
   int64_t First = divideCeilSigned(-Low - X.Constant, X.Scale);
   if (X.Unsigned)
     First = std::max<int64_t>(First, 0);
@@ -207,10 +120,8 @@ Value *GroupTest::isOutside(Value *Offset, Value *Limit, bool Narrow) {
   if (X.Scale != 1)
     Choices = B.CreateUDiv(Choices, B.getInt32(X.Scale));
 
-  Type *Ty = Narrow || !X.isWide() ? B.getInt32Ty() : Wide;
-  Value *Index = Narrow && X.isWide()
-                     ? lowHalf(B, X.Index)
-                     : B.CreateIntCast(X.Index, Ty, !X.Unsigned);
+  Type *Ty = X.isWide() ? Wide : B.getInt32Ty();
+  Value *Index = B.CreateIntCast(X.Index, Ty, !X.Unsigned);
   if (First)
     Index = B.CreateSub(Index, ConstantInt::getSigned(Ty, First));
   return B.CreateICmpUGE(Index, B.CreateZExt(Choices, Ty));
@@ -262,7 +173,7 @@ Value *GroupTest::fails() {
           return M.Range != Verdict::Proved;
         })) {
       InVariable = either(
-          isOutside(ByOffset ? saturatedOffset() : offset(), limit(), S.Narrow),
+          isOutside(ByOffset ? saturatedOffset() : offset(), limit(), S.Reach),
           InVariable);
       if (InPart && S.Part.HasFloor)
         InVariable = either(InVariable, isBelowPart());
@@ -271,10 +182,10 @@ Value *GroupTest::fails() {
       InVariable = B.getFalse();
   }
   if (S.mayBeUnknown() && S.IsSubscript) {
-    InBlock = both(isShared(), isOutside(S.At.Offset, size(), S.Narrow));
+    InBlock = both(isShared(), isOutside(S.At.Offset, size(), S.Reach));
   } else if (S.mayBeUnknown()) {
     auto [Offset, Size] = blockPosition();
-    InBlock = both(isShared(), either(isOutside(Offset, Size, /*Narrow=*/true),
+    InBlock = both(isShared(), either(isOutside(Offset, Size, abi::WindowMask),
                                       isMisaligned(/*InVariable=*/false)));
   }
   Value *Result = InVariable ? InVariable : InBlock;
@@ -290,35 +201,25 @@ Value *GroupTest::failsAgain() {
 }
 
 /// An offset that wrapped would look innocent to the runtime.
+static Value *saturated(Indexed X, IRBuilderBase &B) {
+  if (int64_t Most = (int64_t(1) << 62) / X.Scale; X.isWide() && X.Scale != 1)
+    X.Index = B.CreateBinaryIntrinsic(
+        Intrinsic::smax,
+        B.CreateBinaryIntrinsic(Intrinsic::smin, X.Index, B.getInt64(Most)),
+        B.getInt64(-Most));
+  return X.offset(B);
+}
+
 Value *GroupTest::saturatedOffset() {
-  Value *Offset = offset();
-  // Nor need the high half of a narrow one be kept for the report's sake.
-  if (S.Narrow)
-    return B.CreateSExt(B.CreateTrunc(Offset, B.getInt32Ty()), B.getInt64Ty());
-  Indexed X(Offset);
-  if (X.Scale == 1 || !X.isWide())
-    return Offset;
-  int64_t Most = (int64_t(1) << 62) / X.Scale;
-  Value *Index = B.CreateBinaryIntrinsic(
-      Intrinsic::smax,
-      B.CreateBinaryIntrinsic(Intrinsic::smin, X.Index, B.getInt64(Most)),
-      B.getInt64(-Most));
-  return B.CreateAdd(B.CreateMul(Index, B.getInt64(X.Scale)),
-                     B.getInt64(X.Constant));
+  return saturated(Indexed::of(offset(), S.Reach, B), B);
 }
 
 /// The offset, worked out anew from its index. Were the two paths to share that
 /// arithmetic, the one that passes would do it, and keep it in registers.
 Value *GroupTest::offsetForReport() {
-  Indexed X(offset());
-  X.factor(B);
-  Type *I32 = B.getInt32Ty();
-  if (isa<Constant>(X.Index) ||
-      !(X.Index->getType() == I32 || (X.isWide() && S.Narrow)))
-    return saturatedOffset();
-  Value *Index =
-      emitPTX(B, "", "=r,0", X.isWide() ? lowHalf(B, X.Index) : X.Index, I32);
-  Index = B.CreateIntCast(Index, B.getInt64Ty(), !X.Unsigned);
-  return B.CreateAdd(B.CreateMul(Index, B.getInt64(X.Scale)),
-                     B.getInt64(X.Constant));
+  Indexed X = Indexed::of(offset(), S.Reach, B);
+  if (Type *Ty = X.Index->getType();
+      !isa<Constant>(X.Index) && Ty->isIntegerTy(32))
+    X.Index = emitPTX(B, "", "=r,0", X.Index, Ty);
+  return saturated(X, B);
 }

@@ -28,7 +28,8 @@ private:
   llvm::Value *happens();
   llvm::Value *saturatedOffset();
   llvm::Value *offsetForReport();
-  llvm::Value *isOutside(llvm::Value *Offset, llvm::Value *Limit, bool Narrow);
+  llvm::Value *isOutside(llvm::Value *Offset, llvm::Value *Limit,
+                         uint64_t Reach);
   llvm::Value *isMisaligned(bool InVariable);
   std::pair<int64_t, int64_t> span() const;
   llvm::Value *clamped(llvm::Value *Offset);

@@ -99,43 +99,52 @@ static void proveOutright(MutableArrayRef<BoundsSite> Sites,
   }
 }
 
-static void findNarrow(MutableArrayRef<BoundsSite> Sites, Prover &Plain,
-                       bool FaultsStop) {
-  const ProofContext &Ctx = Plain.context();
-  Symbols &Terms = Plain.symbols();
-  auto IsModest = [&](const Polynomial &P) {
-    return Terms.range(P).fitsSigned(28);
+/// The counters and pointers that move by modest steps, and are checked against
+/// an array in every iteration. Only their first values can be far from it.
+static DenseMap<AtomId, Interval> findNearValues(ArrayRef<BoundsSite> Sites,
+                                                 Prover &P) {
+  const ProofContext &Ctx = P.context();
+  Symbols &Terms = P.symbols();
+  auto IsModest = [&](const Polynomial &Part) {
+    return Terms.range(Part).fitsSigned(28);
   };
-  // A pointer that moves by modest steps, and is checked against its array in
-  // every iteration, never gets far from it.
-  DenseSet<AtomId> StaysNear;
+  DenseMap<AtomId, Interval> Near;
   for (const BoundsSite &S : Sites) {
-    if (!FaultsStop || S.From.Flags || S.Bytes || !S.A.Guards.empty() ||
-        S.A.Lanes < 32)
+    if (S.From.Flags || S.Bytes || !S.A.Guards.empty() || S.A.Lanes < 32)
       continue;
     Polynomial Offset = Terms.exact(S.At.Offset);
     for (AtomId Id : Offset.atoms()) {
-      Polynomial X = Polynomial::atom(Id);
+      auto [Factor, Rest] = Offset.split(Id);
       std::optional<Recurrence> R = Terms[Id].K == Atom::Signed
                                         ? Ctx.recurrence(Terms[Id].V)
                                         : std::nullopt;
-      if (R && Ctx.runsEveryIteration(*S.A.I, *R) && IsModest(Offset - X) &&
-          IsModest(Terms.exact(R->First)) &&
-          IsModest(Terms.modular(R->Next) - X))
-        StaysNear.insert(Id);
+      if (!R || Terms[Id].Range.fitsSigned(30) ||
+          !Ctx.runsEveryIteration(*S.A.I, *R) || !Factor.asConstant() ||
+          !IsModest(Rest) ||
+          !IsModest(Terms.modular(R->Next) - Polynomial::atom(Id)))
+        continue;
+      Interval First = Terms.range(Terms.exact(R->First));
+      Near[Id] = {std::min<Interval::Number>(First.Low, -(1 << 29)),
+                  std::max<Interval::Number>(First.High, 1 << 29)};
     }
   }
-  auto RangeOf = [&](AtomId Id) {
-    return StaysNear.contains(Id) ? Interval{-(1 << 29), 1 << 29}
-                                  : Terms[Id].Range;
-  };
-  constexpr int64_t Reach = (int64_t(1) << 32) - (1 << 27);
+  return Near;
+}
+
+static void findReach(MutableArrayRef<BoundsSite> Sites,
+                      uint64_t BoundsSite::*Reach, Prover &P, bool FaultsStop) {
+  Symbols &Terms = P.symbols();
+  DenseMap<AtomId, Interval> Near;
+  if (FaultsStop)
+    Near = findNearValues(Sites, P);
+  auto RangeOf = [&](AtomId Id) { return Near.lookup_or(Id, Terms[Id].Range); };
   for (BoundsSite &S : Sites)
     if (isProvable(S) && S.verdict() != Verdict::Proved)
       for (Interval Range :
-           {Interval::of(Plain.ranges().of(S.At.Offset)),
+           {Interval::of(P.ranges().of(S.At.Offset)),
             Symbols::range(Terms.modular(S.At.Offset), RangeOf)})
-        S.Narrow |= Range.Low > -Reach && Range.High < Reach;
+        S.*Reach = std::min<Interval::Number>(S.*Reach,
+                                              std::max(-Range.Low, Range.High));
 }
 
 /// Threads may take different copies of a loop, so nothing in it may need them
@@ -209,11 +218,14 @@ Plan smemguard::planChecks(MutableArrayRef<BoundsSite> Sites,
   assert(Ctx.dynamicSize() && "the registers have not been gathered");
   Plan Out{std::make_unique<SiteProver>(openSites(Sites), Vars, Ctx)};
   proveOutright(Sites, *Out.Plain);
-  findNarrow(Sites, *Out.Plain, FaultsStop);
+  findReach(Sites, &BoundsSite::Reach, *Out.Plain, FaultsStop);
   if (!MayCopy)
     return Out;
   if (SmallVector<BoundsSite *> Open = openSites(Sites); !Open.empty())
     Out.AtEntry = EntryTest::find(Open, Vars, *Out.Plain);
+  if (Out.AtEntry)
+    findReach(Sites, &BoundsSite::ReachIfPassed, *Out.AtEntry->Proof,
+              FaultsStop);
   planLoops(Sites, Vars, *Out.Plain, Out);
   return Out;
 }
