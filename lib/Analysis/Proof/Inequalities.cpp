@@ -144,28 +144,48 @@ bool Prover::hasLooseRange(AtomId X) {
                  match(I, m_BitReverse(m_Value())));
 }
 
+/// If \p V, less its shift, lies between its count and its limit.
+std::optional<Saturating> Prover::saturating(Value *V) const {
+  std::optional<Saturating> Step = Saturating::of(V);
+  if (Step && !Ctx.isUniform(V) &&
+      Numeric.of(Step->count()).isAllNonNegative() &&
+      Numeric.of(Step->limit()).isAllNonNegative())
+    return Step;
+  return std::nullopt;
+}
+
 /// A value that is one of several lies between the least and the greatest.
 void Prover::addChoiceFacts(Instruction &I, const Polynomial &X, Facts &Out) {
-  constexpr unsigned MaxChoices = 8;
+  constexpr unsigned MaxChoices = 10;
   SmallVector<std::pair<Value *, Point>> Leaves;
   SmallSetVector<Instruction *, 4> Web;
   Web.insert(&I);
+  auto Add = [&](Value *In, Point At) {
+    std::optional<Recurrence> Inner = Ctx.recurrence(In);
+    std::optional<Saturating> Step = saturating(In);
+    if (Step ? !Step->Shift
+             : isa<PHINode, SelectInst>(In) && !(Inner && Inner->Step))
+      Web.insert(cast<Instruction>(In));
+    else
+      Leaves.emplace_back(In, At);
+  };
   for (unsigned N = 0; N != Web.size(); ++N) {
     Instruction *Choice = Web[N];
-    auto *Phi = dyn_cast<PHINode>(Choice);
-    for (Use &In : drop_begin(Choice->operands(), isa<SelectInst>(Choice))) {
-      if (!In->getType()->isIntegerTy())
-        continue;
-      std::optional<Recurrence> Inner = Ctx.recurrence(In);
-      if (isa<PHINode, SelectInst>(In) && !(Inner && Inner->Step))
-        Web.insert(cast<Instruction>(In));
-      else
-        Leaves.emplace_back(
-            In, Phi ? Point{Phi->getIncomingBlock(In), Phi->getParent()}
-                    : Point{Choice->getParent()});
-      if (Leaves.size() + Web.size() > MaxChoices)
-        return;
+    Point Here{Choice->getParent()};
+    if (std::optional<Saturating> Step = saturating(Choice)) {
+      Add(Step->count(), Here);
+      Add(Step->limit(), Here);
+    } else if (auto *Phi = dyn_cast<PHINode>(Choice)) {
+      for (auto [In, From] : zip(Phi->incoming_values(), Phi->blocks()))
+        Add(In, {From, Here.Block});
+    } else {
+      for (Value *In :
+           drop_begin(Choice->operand_values(), isa<SelectInst>(Choice)))
+        if (In->getType()->isIntegerTy())
+          Add(In, Here);
     }
+    if (Leaves.size() + Web.size() > MaxChoices)
+      return;
   }
   for (int64_t Sign : {1, -1}) {
     std::optional<Fact> Worst;
@@ -325,12 +345,18 @@ void Prover::addValueFacts(Value &V, const Polynomial &X, Facts &Out) {
     return Numeric.at(I->getOperand(N), Here).isAllNonNegative();
   };
 
+  // Libraries take the warp's number from lane 0, whose guards may differ.
+  if (Value *FromLane = broadcastValue(*I); FromLane && !Ctx.isInLoop())
+    if (std::optional<Fact> Most = upperBound(Terms.exact(FromLane), {}))
+      Out.push_back({Most->P - X, Most->Loose});
   if (auto *Pick = dyn_cast<MinMaxIntrinsic>(I)) {
     bool IsMin = ICmpInst::isLT(Pick->getPredicate());
     for (unsigned N : {0, 1})
       if (Pick->isSigned() || (IsNatural(N) && (IsMin || IsNatural(1 - N))))
         Out.push_back({IsMin ? Operand(N) - X : X - Operand(N)});
   }
+  if (std::optional<Saturating> Step = saturating(I))
+    return addChoiceFacts(*I, X - Step->Shift, Out);
   if (isa<PHINode, SelectInst, MinMaxIntrinsic>(I) && !Ctx.isUniform(I))
     return addChoiceFacts(*I, X, Out);
 

@@ -1,6 +1,7 @@
 //===- Ranges.cpp - The range and low bits of integers --------------------===//
 
 #include "smemguard/Analysis/Proof/Ranges.h"
+#include "smemguard/Analysis/Proof/Counters.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -10,7 +11,7 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace smemguard;
 
-/// A phi grows freely this often, which covers toggles and short rings.
+/// A phi grows freely this often, which covers toggles and short cycles.
 static constexpr unsigned FreeGrowth = 5;
 /// With no fixpoint after this many rounds, nothing is known.
 static constexpr unsigned MaxRounds = 48;
@@ -20,8 +21,7 @@ static bool isTracked(const Value *V) {
   return V->getType()->isIntegerTy() && width(V) <= 64;
 }
 
-/// The operand of a shuffle that gives every lane the value of lane 0.
-static Value *broadcastValue(Instruction &I) {
+Value *smemguard::broadcastValue(Instruction &I) {
   Value *V;
   return match(&I, m_Intrinsic<Intrinsic::nvvm_shfl_sync_idx_i32>(
                        m_AllOnes(), m_Value(V), m_Zero(), m_SpecificInt(31)))
@@ -72,6 +72,8 @@ void Ranges::slice(ArrayRef<Value *> Roots) {
     append_range(Work, I->operand_values());
     if (auto *Compare = dyn_cast<ICmpInst>(I->getOperand(0)))
       append_range(Work, Compare->operand_values());
+    if (std::optional<Saturating> Step = Saturating::of(I))
+      Work.push_back(Step->limit());
   }
 }
 
@@ -281,8 +283,13 @@ ConstantRange Ranges::evaluatePhi(PHINode &Phi) const {
   for (auto [In, From] : zip(Phi.incoming_values(), Phi.blocks()))
     R = R.unionWith(at(In, {From, Phi.getParent()}), Signed);
 
-  // What moves in step with the loop's counter moves only as often as it does.
   std::optional<Recurrence> Own = Ctx.recurrence(&Phi);
+  if (auto *Next = Own ? dyn_cast<SelectInst>(Own->Next) : nullptr)
+    if (std::optional<Stages> Of = Stages::endedBy(Next->getCondition(), Ctx);
+        Of && Of->Counter.Phi == &Phi)
+      return {APInt(width(&Phi), 0), APInt(width(&Phi), Of->Count)};
+
+  // What moves in step with the loop's counter moves only as often as it does.
   std::optional<Recurrence> Counter =
       Own && Own->Step ? counterOf(*Own) : std::nullopt;
   if (!Counter || Counter->Phi == &Phi || R.isEmptySet())
@@ -338,6 +345,18 @@ ConstantRange Ranges::evaluate(Instruction &I) const {
           .intersectWith(refine(Base, C).add(Shift), Signed);
     };
     return Arm(1).unionWith(Arm(2), Signed);
+  }
+  if (std::optional<Saturating> Step = Saturating::of(&I)) {
+    auto Arm = [&](CmpInst::Predicate Is, int Added) {
+      return at(Step->count(), Here)
+          .intersectWith(
+              ConstantRange::makeAllowedICmpRegion(Is, of(Step->limit())),
+              Signed)
+          .add(APInt(width(&I), Added + Step->Shift, /*isSigned=*/true));
+    };
+    CmpInst::Predicate Below = Step->IsBelow.Predicate;
+    return Arm(Below, 1).unionWith(Arm(CmpInst::getInversePredicate(Below), 0),
+                                   Signed);
   }
   if (auto *Cast = dyn_cast<CastInst>(&I))
     return Operand(0).castOp(Cast->getOpcode(), width(&I));

@@ -1,6 +1,7 @@
 //===- Symbols.cpp - Integers as polynomials ------------------------------===//
 
 #include "smemguard/Analysis/Proof/Symbols.h"
+#include "smemguard/Analysis/Proof/Counters.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -218,13 +219,36 @@ Symbols::Form Symbols::combine(Instruction &I, unsigned Opcode, Value *L,
   return {Wrapped, false};
 }
 
+/// \p I in terms of a stage counter, as for modular.
+std::optional<Polynomial> Symbols::byStage(Instruction &I) {
+  if (std::optional<Recurrence> R = Ctx.recurrence(&I))
+    if (std::optional<Ring> Round = Ring::of(*R, Ctx))
+      return modular(R->First) +
+             (exact(Round->Counter.Phi) - exact(Round->Counter.First)) *
+                 Round->Stride;
+  std::optional<Stages> Of =
+      isa<SelectInst>(I) ? Stages::endedBy(I.getOperand(0), Ctx) : std::nullopt;
+  if (!Of)
+    return std::nullopt;
+  Polynomial On = modular(I.getOperand(Of->WrapsIf ? 2 : 1)),
+             Jump = modular(I.getOperand(Of->WrapsIf ? 1 : 2)) - On;
+  std::optional<Polynomial> Stride = Jump.dividedBy(Of->Count);
+  if (!Stride)
+    return std::nullopt;
+  // The factor is Count if the counter starts again, and otherwise 0.
+  Polynomial Stage = exact(Of->Counter.Phi);
+  return On + *Stride * (Stage + 1 - remainder(Stage + 1, Of->Count));
+}
+
 std::optional<Symbols::Form> Symbols::takeApart(Instruction &I) {
+  if (std::optional<Polynomial> P = byStage(I))
+    return Form{*P, range(*P).fitsSigned(width(&I))};
   if (auto *Pick = dyn_cast<MinMaxIntrinsic>(&I);
       Pick && Ctx.isUniform(Pick) && Pick->getIntrinsicID() == Intrinsic::smax)
     return Form{maximum(exact(Pick->getLHS()), exact(Pick->getRHS())), true};
   if (!isa<BinaryOperator, SExtInst, ZExtInst, TruncInst, FreezeInst, PHINode>(
           I) ||
-      !I.getNumOperands() || width(I.getOperand(0)) > 64)
+      Saturating::of(&I) || !I.getNumOperands() || width(I.getOperand(0)) > 64)
     return std::nullopt;
   Point Here = Ctx.pointOf(I);
   Value *L = I.getOperand(0), *R = I.getOperand(I.getNumOperands() > 1);

@@ -81,7 +81,10 @@ void Assumer::add(Value *V, unsigned Bits, bool Positive) {
   auto Operand = [&](unsigned N, unsigned Limit, bool Divisor = false) {
     add(I->getOperand(N), Limit, Divisor);
   };
-  if (I->isIntDivRem()) {
+  if (std::optional<Saturating> Step = Saturating::of(I)) {
+    add(Step->count(), Bits);
+    add(Step->limit(), Bits, /*Positive=*/true);
+  } else if (I->isIntDivRem()) {
     Operand(1, Bits, /*Divisor=*/true);
     if (I->getOpcode() != Instruction::URem)
       Operand(0, SizeBits);

@@ -19,6 +19,27 @@ SiteProver::SiteProver(ArrayRef<BoundsSite *> Sites,
                        Assumptions Taken, const Ranges *Outer)
     : Prover(Ctx, rootsOf(Sites), std::move(Taken), Outer), Vars(Vars) {}
 
+/// The bound on a swizzled offset may have low bits that no offset has, and so
+/// ask for a few bytes more than a launch gives.
+std::optional<Needs> SiteProver::askAligned(ArrayRef<Polynomial> Goals,
+                                            Point At, const Polynomial &Offset,
+                                            int64_t Unit) {
+  Needs Needed;
+  for (const Polynomial &Goal : Goals) {
+    std::optional<Needs> Answer = ask(Goal, At);
+    if (!Answer)
+      return std::nullopt;
+    for (Fact F : *Answer) {
+      // The goal is at least F.P, so the offset is at most this.
+      Polynomial Most = Offset + Goal - F.P;
+      if (symbols().isUniform(Most) && Most.variablePart().dividedBy(Unit))
+        F.P = F.P + (Most.constantTerm() & (Unit - 1));
+      Needed.push_back(F);
+    }
+  }
+  return Needed;
+}
+
 std::optional<Needs> SiteProver::toFit(const BoundsSite &S) {
   Symbols &Terms = symbols();
   Point At{S.A.I->getParent()};
@@ -45,7 +66,9 @@ std::optional<Needs> SiteProver::toFit(const BoundsSite &S) {
     FitsIn(Terms.exact(S.Part.End));
   if (S.Part.HasFloor)
     Goals.push_back(Offset - Terms.exact(S.Part.Start));
-  std::optional<Needs> Needed = ask(Goals, At);
+  unsigned Zeros = ranges().bits(S.At.Offset).countMinTrailingZeros();
+  std::optional<Needs> Needed =
+      askAligned(Goals, At, Offset, 1 << std::min(Zeros, 10U));
   if (Needed || !context().isInLoop())
     return Needed;
 

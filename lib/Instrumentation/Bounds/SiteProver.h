@@ -32,6 +32,10 @@ public:
   void forgetAnswers() { Asked.clear(); }
 
 private:
+  /// As ask, where \p Offset is a multiple of \p Unit.
+  std::optional<Needs> askAligned(llvm::ArrayRef<Polynomial> Goals, Point At,
+                                  const Polynomial &Offset, int64_t Unit);
+
   const SharedVariables &Vars;
   /// By block and variable part, the goal with the least constant that was
   /// asked and what came of it.

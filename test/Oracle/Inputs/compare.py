@@ -79,7 +79,7 @@ def retarget(ir):
 def device_ir(source, output, *flags):
     run(
         *CXX, "-xcuda", "--cuda-device-only", "--cuda-gpu-arch=sm_90", "-nocudainc", "-nocudalib",
-        "-gline-tables-only", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm",
+        "--cuda-feature=+ptx80", "-gline-tables-only", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm",
         *flags, source, "-o", output,
     )  # fmt: skip
 

@@ -27,6 +27,7 @@ typedef u32 v4 __attribute__((ext_vector_type(4)));
 #define BY ((u32)__nvvm_read_ptx_sreg_ntid_y())
 #define BLOCK ((u32)__nvvm_read_ptx_sreg_ctaid_x())
 #define BARRIER() __syncthreads()
+#define FROM_LANE_0(v) __nvvm_shfl_sync_idx_i32(~0u, v, 0, 31)
 #define TICK()
 #define RECURS()
 
@@ -67,6 +68,8 @@ DEVICE S *layout(Ptr P) { return (S *)P; }
 #define BY ((u32)State.L.Y)
 #define BLOCK ((u32)State.L.Block)
 #define BARRIER()
+extern "C" int nvvm_shfl_sync_idx_i32(unsigned, int, int, int);
+#define FROM_LANE_0(v) nvvm_shfl_sync_idx_i32(~0u, v, 0, 31)
 #define RECURS() (State.Recurs = true)
 #define TICK() (++State.Steps > 30000 ? giveUp() : void())
 

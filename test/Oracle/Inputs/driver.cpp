@@ -246,6 +246,13 @@ REGISTER(total_smem_size, addressOf(Slots - 1) + State.L.DynamicBytes)
 bool nvvm_isspacep_shared(uint64_t Address) { return Address < 1 << 24; }
 bool nvvm_isspacep_shared_cluster(uint64_t Address) { return Address < 1 << 24; }
 void nvvm_barrier_cta_sync_aligned_all(unsigned) {}
+/// Threads run in turn, so this serves a kernel's one shuffle from lane 0.
+int nvvm_shfl_sync_idx_i32(unsigned, int Value, int, int) {
+  static int OfFirstLane;
+  if (State.Thread % 32 == 0)
+    OfFirstLane = Value;
+  return OfFirstLane;
+}
 void nvvm_exit() { abort(); }
 void store_if(unsigned Condition, unsigned Address, unsigned Value) {
   if (Condition)

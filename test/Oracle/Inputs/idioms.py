@@ -176,6 +176,107 @@ class IdiomKernel:
             ),
         ]
 
+    def ring(self):
+        """A counter or a jump that is a little off leaves the ring."""
+        rng = self.rng
+        count, step = rng.choice([2, 3, 4, 7]), rng.choice([4, 6, 8, -4])
+        first, reset, slip = rng.randrange(count), 0, 0
+        match rng.randrange(8):
+            case 0:
+                first = count
+            case 1:
+                reset = -1
+            case 2 | 3:
+                slip = rng.choice([1, -1, count, step])
+        start = f"(int)TX + m - 1 + {first * step + max(0, -step * (count - 1))}"
+        at, move, use = rng.choice(
+            [
+                (f"int at = {start};", "at += {};", self.use("at")),
+                (
+                    f"Ptr at = AT(u32, {self.array}, {start});",
+                    "at = AT(u32, at, {});",
+                    "USE(u32, at, 0);",
+                ),
+            ]
+        )
+        back = f"stage = {reset}; {move.format(slip - step * (count - 1))}"
+        on = move.format(step)
+        turn = rng.choice(
+            [
+                f"if (++stage == {count}) {{ {back} }} else {{ {on} }}",
+                f"if (stage != {count - 1}) {{ ++stage; {on} }} else {{ {back} }}",
+            ]
+        )
+        return [
+            f"int stage = {first}; {at}",
+            "for (int r = 0; r < 4 * n; ++r) { TICK();",
+            *rng.choice([[use, turn], [turn, use], [turn, use], [use, turn, "BARRIER();", use]]),
+            "}",
+        ]
+
+    def sorted_list(self):
+        """A count stops at a limit, and a loop goes down from there."""
+        rng = self.rng
+        kind, limit = rng.choice(["int", "int", "u32"]), rng.choice(["n", "n", "5"])
+        below = f"count {rng.choice(['<', '<', '<='])} {limit}"
+        full = rng.choice(["count - 1", "count - 1", f"{limit} - 1", "count"])
+        return [
+            f"{kind} count = {rng.choice([0, 0, 0, 'm', 7])};",
+            "for (int r = 0; r < 6 * m + 6; ++r) { TICK();",
+            f"{kind} at = {below} ? count++ : {full};",
+            f"for (; at && ATOMIC({self.table}, 0, 1u) % 4; --at) {{ TICK();",
+            self.use(f"TX * {limit} + at - 1"),
+            "}",
+            self.use(f"TX * {limit} + at"),
+            "}",
+        ]
+
+    def swizzle(self):
+        """The bound of the `xor` has low bits that it may or may not have."""
+        unit = self.rng.choice([4, 16, 16])
+        low = self.rng.choice([unit, unit, 4])
+        offset = f"TX * 64 + ((TX % 4 * {unit}) ^ (TY % 2 * {low} + r % 2 * 32))"
+        return self.repeated(f"USE(u32, AT(u8, {self.array}, {offset}), 0);")
+
+    def broadcast(self):
+        """A guard says nothing of the lane that the value comes from."""
+        value = self.rng.choice([f"{RANK} / 32", "BX - TX", f"{RANK} + n"])
+        guard = self.rng.choice(["1", "1", f"{value} < 4"])
+        return [
+            f"int first = FROM_LANE_0({value});",
+            *self.repeated(f"if ({guard})", self.use(f"first * 2 + {self.small()}")),
+        ]
+
+    def far_indices(self):
+        """Their sum may wrap round 32 bits into the array, in bytes or elements."""
+        rng = self.rng
+        terms = ["n", "n", "(u32)n", "(long)n * 2", "TX", "TX * m", "(short)n", "i"]
+        pointer = self.array
+        for _ in range(rng.randint(1, 3)):
+            kind = rng.choice(["u32", "u32", "u64", "v4"])
+            pointer = f"AT({kind}, {pointer}, {rng.choice(terms)})"
+        kind, first = rng.choice(["int", "long"]), rng.choice(["n", "(u32)n", "m"])
+        return [
+            f"{kind} i = {first};",
+            "do { TICK();",
+            rng.choice(["", self.use("TX + n"), self.use("TX + m")]),
+            f"USE(u32, {pointer}, {rng.choice(['i', 'n', self.datum()])});",
+            f"i += {rng.choice([1, -1, 'sum & 1', 'n'])};",
+            f"}} while (ATOMIC({self.table}, 0, 1u) % 4);",
+        ]
+
+    def far_counter(self):
+        """Only the first value of a tested counter can be far from the array."""
+        first = self.rng.choice(["(u32)n", "(u32)n", "n * (1L << 16)"])
+        index = self.rng.choice(["i", "i", "(u32)n"])
+        return [
+            f"long i = {first};",
+            "do { TICK();",
+            f"USE(u32, AT(u32, {self.array}, TX + 1), {index});",
+            "i += sum & 1;",
+            f"}} while (ATOMIC({self.table}, 0, 1u) % 4);",
+        ]
+
     def lookups(self):
         """A store to global memory may change a key that is read later."""
         lines = []
@@ -284,6 +385,12 @@ IDIOMS = [
     IdiomKernel.vectors,
     IdiomKernel.carved,
     IdiomKernel.lookups,
+    IdiomKernel.swizzle,
+    *[IdiomKernel.sorted_list] * 2,
+    IdiomKernel.broadcast,
+    *[IdiomKernel.far_counter] * 2,
+    *[IdiomKernel.ring] * 3,
+    *[IdiomKernel.far_indices] * 3,
     *[IdiomKernel.clamped] * 2,
     *[IdiomKernel.triangle] * 3,
     *[IdiomKernel.loading_arms] * 2,

@@ -13,6 +13,7 @@
 #ifndef SMEMGUARD_ANALYSIS_PROOF_PROVER_H
 #define SMEMGUARD_ANALYSIS_PROOF_PROVER_H
 
+#include "smemguard/Analysis/Proof/Counters.h"
 #include "smemguard/Analysis/Proof/Symbols.h"
 
 namespace smemguard {
@@ -63,6 +64,7 @@ private:
   const Facts &quotientFacts(AtomId X, Point P);
   void addValueFacts(llvm::Value &V, const Polynomial &X, Facts &Out);
   void addMaskFacts(llvm::Instruction &I, const Polynomial &X, Facts &Out);
+  std::optional<Saturating> saturating(llvm::Value *V) const;
   void addChoiceFacts(llvm::Instruction &I, const Polynomial &X, Facts &Out);
   void addLoopFacts(const Recurrence &R, const Polynomial &X, Facts &Out);
   void addLimitFact(const Recurrence &R, const Polynomial &X, const Fact &Back,

@@ -20,6 +20,9 @@ inline unsigned width(const llvm::Value *Integer) {
   return Integer->getType()->getIntegerBitWidth();
 }
 
+/// The operand of a shuffle that gives every lane the value of lane 0.
+llvm::Value *broadcastValue(llvm::Instruction &I);
+
 /// Ranges that uniform values are taken to be in; the entry test makes sure.
 using Assumptions = llvm::MapVector<llvm::Value *, llvm::ConstantRange>;
 

@@ -78,6 +78,7 @@ private:
   };
   Form form(llvm::Value *V);
   std::optional<Form> takeApart(llvm::Instruction &I);
+  std::optional<Polynomial> byStage(llvm::Instruction &I);
   Polynomial rejoin(Polynomial P);
   Form combine(llvm::Instruction &I, unsigned Opcode, llvm::Value *L,
                llvm::Value *R, Point Here);
