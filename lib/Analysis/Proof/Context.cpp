@@ -21,6 +21,13 @@ static ConstantRange between(uint64_t Low, uint64_t High) {
   return {APInt(32, Low), APInt(32, High + 1)};
 }
 
+BinaryOperator *smemguard::disjointOperands(const Condition &C) {
+  return C.Predicate == CmpInst::ICMP_EQ && match(C.Right, m_Zero()) &&
+                 match(C.Left, m_And(m_Value(), m_Unless(m_Constant())))
+             ? cast<BinaryOperator>(C.Left)
+             : nullptr;
+}
+
 ArrayRef<Intrinsic::ID> ProofContext::launchRegisters() {
   using namespace Intrinsic;
   static constexpr ID Ids[] = {

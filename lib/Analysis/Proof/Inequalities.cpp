@@ -42,6 +42,10 @@ void Prover::addConditionFacts(const Condition &C, Point P, Facts &Out) {
   Out.push_back({Gap - int64_t(ICmpInst::isLT(Predicate))});
   if (Predicate == CmpInst::ICMP_EQ)
     Out.push_back({-Gap});
+  // Under `t % (2 * s) == 0`, adding s to t carries nothing.
+  if (BinaryOperator *Common = disjointOperands(C);
+      Common && !Ctx.isOutside(Common))
+    addMaskFacts(*Common, 0, Out);
 }
 
 /// In `first <= i && i < first + n` all three values may wrap, as a global
@@ -326,6 +330,12 @@ void Prover::addMaskFacts(Instruction &I, const Polynomial &X, Facts &Out) {
   if (!L || !R)
     return;
   Polynomial Most = Terms.maximum(Terms.maximum(L->P, R->P), 0);
+  // An entry test is shorter without an operand that adds no bit.
+  for (const auto &[Own, Other] :
+       {std::pair(L->P, R->P), std::pair(R->P, L->P)})
+    if (Terms.range(Own).Low >= 0 && Terms.range(Own).fitsSigned(32) &&
+        holds(Terms.ones(Own) - Other, {}))
+      Most = Own;
   if (Terms.range(Most).fitsSigned(32))
     Out.push_back({Terms.ones(Most) - (IsAnd ? Natural[0] + Natural[1] - X : X),
                    L->Loose && R->Loose});

@@ -31,12 +31,19 @@ static BinaryOperator *testedRemainder(const Condition &C) {
 
 /// Whether a guard of \p S picks threads by a remainder, as `t % step == 0`
 /// does, such that the prover cannot tell which is the last to take part.
-static bool skipsThreads(const BoundsSite &S, const Prover &P) {
+static bool skipsThreads(const BoundsSite &S, Prover &P) {
   const ProofContext &Ctx = P.context();
+  auto IsInOffset = [&](Value *V) {
+    SmallVector<AtomId, 8> Used = P.symbols().exact(S.At.Offset).atoms();
+    return all_of(P.symbols().modular(V).atoms(),
+                  [&](AtomId X) { return is_contained(Used, X); });
+  };
   return any_of(
       Ctx.conditionsAt({S.A.I->getParent()}), [&](const Condition &C) {
         BinaryOperator *Picks = testedRemainder(C);
         if (!Picks || Ctx.isUniform(Picks))
+          return false;
+        if (disjointOperands(C) && all_of(Picks->operand_values(), IsInOffset))
           return false;
         auto *By = dyn_cast<ConstantInt>(Picks->getOperand(1));
         if (By && By->getValue() == 31)

@@ -210,7 +210,9 @@ class IdiomKernel:
         return [
             f"int stage = {first}; {at}",
             "for (int r = 0; r < 4 * n; ++r) { TICK();",
-            *rng.choice([[use, turn], [turn, use], [turn, use], [use, turn, "BARRIER();", use]]),
+            *rng.choice(
+                [[use, turn], [turn, use], [turn, use], [use, turn, "BARRIER();", use]]
+            ),
             "}",
         ]
 
@@ -229,6 +231,17 @@ class IdiomKernel:
             "}",
             self.use(f"TX * {limit} + at"),
             "}",
+        ]
+
+    def interleaved(self):
+        """The guard keeps the partner in a block whose size is a power of two."""
+        rng = self.rng
+        picks = ["TX % (2 * s) == 0"] * 2 + ["(TX & s) == 0", "(TX & (s - 1)) == 0"]
+        return [
+            f"for (u32 s = {rng.choice([1, 1, 3])}; s < BX; s *= 2) {{ TICK();",
+            f"if ({rng.choice(picks)})",
+            self.use(f"TX + s + {self.small()}"),
+            "BARRIER(); }",
         ]
 
     def swizzle(self):
@@ -386,6 +399,7 @@ IDIOMS = [
     IdiomKernel.carved,
     IdiomKernel.lookups,
     IdiomKernel.swizzle,
+    IdiomKernel.interleaved,
     *[IdiomKernel.sorted_list] * 2,
     IdiomKernel.broadcast,
     *[IdiomKernel.far_counter] * 2,

@@ -21,6 +21,9 @@ struct Condition {
   llvm::Value *Left, *Right;
 };
 
+/// If \p C says that two variables have no bit in common, their `and`.
+llvm::BinaryOperator *disjointOperands(const Condition &C);
+
 /// A place in the code: a block or, with To, the edge that leaves it.
 struct Point {
   llvm::BasicBlock *Block = nullptr, *To = nullptr;
