@@ -19,12 +19,11 @@ SiteProver::SiteProver(ArrayRef<BoundsSite *> Sites,
                        Assumptions Taken, const Ranges *Outer)
     : Prover(Ctx, rootsOf(Sites), std::move(Taken), Outer), Vars(Vars) {}
 
-/// The bound on an offset may have low bits that the offset never has, and so
+/// The bound on a swizzled offset may have low bits that no offset has, and so
 /// ask for a few bytes more than a launch gives.
 std::optional<Needs> SiteProver::askAligned(ArrayRef<Polynomial> Goals,
                                             Point At, const Polynomial &Offset,
                                             int64_t Unit) {
-  Symbols &Terms = symbols();
   Needs Needed;
   for (const Polynomial &Goal : Goals) {
     std::optional<Needs> Answer = ask(Goal, At);
@@ -33,10 +32,8 @@ std::optional<Needs> SiteProver::askAligned(ArrayRef<Polynomial> Goals,
     for (Fact F : *Answer) {
       // The goal is at least F.P, so the offset is at most this.
       Polynomial Most = Offset + Goal - F.P;
-      if (Terms.isUniform(Most))
-        if (Polynomial Slack = Most - Terms.quotient(Most, Unit) * Unit;
-            Terms.range(F.P + Slack).fitsSigned(62))
-          F.P = F.P + Slack;
+      if (symbols().isUniform(Most) && Most.variablePart().dividedBy(Unit))
+        F.P = F.P + (Most.constantTerm() & (Unit - 1));
       Needed.push_back(F);
     }
   }
